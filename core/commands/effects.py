@@ -61,7 +61,9 @@ def add_effect(t: Table, actor: Actor, effect: Effect, fields: Iterable[Assignme
     sight = t.room.sight(actor)
     public = Text("effect.added", who=actor, effect=effects.describe(t.room, effect, exact=sight >= Sight.SHEET))
     if sight >= Sight.OUTSIDE:
-        t.say(public)
+        # The room did not see it typed, and would take it for the GM's ruling.
+        is_unsigned = t.private and not t.controls(actor)
+        t.say(Text("effect.signed", added=public, name=t.name_of(t.user or GM)) if is_unsigned else public)
     view = t.view_of(t.user)
     private = Text("effect.added", who=actor, effect=effects.describe(view, effect, exact=True))
     if sight < Sight.OUTSIDE or (t.private and t.render(private) != t.render(public)):

@@ -87,10 +87,17 @@ def answer(t: Table, text: Rest) -> None:
     raise Refusal("question.none", situation=acting.situation(t))
 
 
+def _yes_or_no(t: Table, word: str) -> None:
+    question, wait = next(answers.open_questions(t, stand_in=True), (None, None))
+    if question and wait and question.takes_dice and wait.is_known(t.view):
+        raise Refusal("question.other_answer", prompt=wait.prompt(t.view))
+    answer(t, word)
+
+
 @extension.command("はい", "y", example="!yes")
 def yes(t: Table) -> None:
     """Answer yes."""
-    answer(t, "yes")
+    _yes_or_no(t, "yes")
 
 
 @extension.command("いいえ", "n", example="!no")
@@ -101,7 +108,7 @@ def no(t: Table) -> None:
     if wait and isinstance(wait.node, Window) and not wait.node.sealed and set(acting.in_wait(t)) & set(wait.actors):
         done(t)
     else:
-        answer(t, "no")
+        _yes_or_no(t, "no")
 
 
 @extension.command("代理", "として", name="as", example="!as Orc1 move C2")

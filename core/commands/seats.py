@@ -1,5 +1,6 @@
 """Who is the GM, who plays whom, and which table a direct chat is about."""
 
+import re
 from typing import Literal
 
 from teban.core.command import Rest
@@ -24,6 +25,8 @@ def seat(t: Table, person: str) -> None:
 
 def _unseat(t: Table, person: str) -> None:
     t.session.record.gms = tuple(gm for gm in t.gms if gm != person)
+    # Or they could still undo, as their own commands, what they did as the GM.
+    t.session.record.locked = t.session.record.head
     t.say("gm.unseated", name=t.name_of(person))
 
 
@@ -115,18 +118,31 @@ def _hand_over(t: Table, character: Actor, person: str | None) -> None:
     t.rules.on_change.run(t, character, "owner", old)
 
 
+def _characters(t: Table, typed: tuple[str, ...]) -> list[Actor]:
+    """Names with spaces or commas between them, unless they are part of one."""
+    words = [part for word in typed for part in ([word] if t.view.named(word) else re.split("[,，、]", word)) if part]
+    found = []
+    while words:
+        length = t.view.name_length(words)
+        found.append(t.view.find(" ".join(words[:length])))
+        del words[:length]
+    return list(dict.fromkeys(found))
+
+
 @extension.command("担当", example="!claim Aria")
-def claim(t: Table, name: Actor | None) -> None:
-    """Take a player character that nobody plays."""
-    if name is None:
+def claim(t: Table, *name: str) -> None:
+    """Take a player character that nobody plays, or several."""
+    wanted = _characters(t, name)
+    if not wanted:
         free = [label for actor, label in t.view.labels().items() if not actor.npc and actor.owner is None]
         raise Refusal("seat.which", names=free, first=free[0]) if free else Refusal("seat.none_free")
-    if name.npc:
-        raise Refusal("seat.npc", name=name.name)
-    if name.owner is not None:
-        raise Refusal("seat.yours" if name.owner == t.user else "seat.taken", name=name.name)
-    t.rules.on_claim.run(t, name)
-    _hand_over(t, name, t.user)
+    for character in wanted:
+        if character.npc:
+            raise Refusal("seat.npc", name=character.name)
+        if character.owner is not None:
+            raise Refusal("seat.yours" if character.owner == t.user else "seat.taken", name=character.name)
+        t.rules.on_claim.run(t, character)
+        _hand_over(t, character, t.user)
 
 
 @extension.command("割当", "割り当て", gm=True, example="!assign Aria alice")

@@ -35,6 +35,9 @@ def _find_ruleset(t: Table, typed: str) -> Ruleset | None:
             return rules
     if as_boolean(typed) is False:
         return None
+    for rules in installed.values():
+        if fold(typed) == fold(_title(t, rules)):
+            return rules
     raise Refusal("ruleset.unknown", text=typed, hint=suggestion(typed, installed))
 
 
