@@ -39,6 +39,7 @@ class Parameter(Slot):
         has_default = parameter.default is not parameter.empty
         self.default = parameter.default if has_default else None
         self.required = not (has_default or self.optional or self.variadic or FIELDS in self.marks)
+        self.takes_name = self.holds(Sheet) and not self.holds(Place)
 
     def label(self, t: Table) -> str:
         return t.catalogue.find(f"field.{self.name}", t.language) or word_for(t, self.name, "parameter")
@@ -92,6 +93,18 @@ class Command:
         return any(BLOCK in parameter.marks for parameter in self.parameters)
 
     @cached_property
+    def _positional(self) -> list[Parameter]:
+        return [parameter for parameter in self.parameters if not parameter.keyword]
+
+    @cached_property
+    def _required(self) -> int:
+        return sum(parameter.required for parameter in self._positional)
+
+    @cached_property
+    def _takes_fields(self) -> bool:
+        return any(FIELDS in parameter.marks for parameter in self._positional)
+
+    @cached_property
     def _keywords(self) -> dict[str, Slot]:
         return {parameter.name: parameter for parameter in self.parameters if parameter.keyword}
 
@@ -133,14 +146,13 @@ class Command:
         return values, keywords
 
     def _bind_positions(self, t: Table, line: CommandLine, loose: list[Argument], following: str) -> list[Any]:
-        positional = [parameter for parameter in self.parameters if not parameter.keyword]
         fields: list[Argument] = []
-        if any(FIELDS in parameter.marks for parameter in positional):
+        if self._takes_fields:
             fields = [argument for argument in loose if isinstance(argument, Assignment)]
             loose = [argument for argument in loose if isinstance(argument, Word)]
-        spare = len(loose) - sum(parameter.required for parameter in positional)
+        spare = len(loose) - self._required
         values: list[Any] = []
-        for parameter in positional:
+        for parameter in self._positional:
             if FIELDS in parameter.marks:
                 values.append(fields)
             elif parameter.variadic:
@@ -151,7 +163,7 @@ class Command:
                 loose = []
             elif loose and (parameter.required or spare > 0):
                 spare -= not parameter.required
-                if parameter.holds(Sheet) and not parameter.holds(Place):
+                if parameter.takes_name and len(loose) > 1:
                     spare -= _join_name(t, loose)
                 values.append(self._read(t, parameter, loose.pop(0)))
             elif parameter.required:
@@ -159,8 +171,7 @@ class Command:
             else:
                 values.append(parameter.default)
         if loose:
-            takes_fields = any(FIELDS in parameter.marks for parameter in positional)
-            key = "usage.leftover_fields" if takes_fields else "usage.leftover"
+            key = "usage.leftover_fields" if self._takes_fields else "usage.leftover"
             raise self.misuse(t, key, text=_rest(line, loose, ""))
         return values
 

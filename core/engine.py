@@ -9,12 +9,13 @@ from teban.core.dice import Faces, random_face
 from teban.core.history import History
 from teban.core.host import Host
 from teban.core.journal import Journal
-from teban.core.messages import Message, Outcome, Reply, local_part
+from teban.core.messages import Message, Outcome, Reply
 from teban.core.outbox import Outbox
 from teban.core.referee import Referee
 from teban.core.rooms import Rooms
 from teban.core.saving import RecentGames
 from teban.core.session import Session
+from teban.core.shelf import Shelves
 from teban.core.speech import GM
 from teban.core.storage import Database, Notes
 from teban.core.table import Table
@@ -43,6 +44,7 @@ class Engine:
         self.clock = clock or (lambda: time.time())
         self.rooms = Rooms(database)
         self.outbox = Outbox(database)
+        self.shelves = Shelves(database)
         self.recent = RecentGames()
         #: The table that each person means in a direct chat.
         self.chosen = Notes(database, "table")
@@ -68,17 +70,10 @@ class Engine:
                 self.outbox.add(reply, session.table_id, session.now)
         return outcome
 
-    def tables_of(self, user: str) -> list[tuple[int, str]]:
-        """The id and title of each table that a user is at."""
-        titles: dict[int, str] = {}
-        for room in self.rooms.of_user(user):
-            titles.setdefault(room.table_id, room.title or local_part(room.id))
-        return list(titles.items())
-
     def _table_for(self, message: Message) -> int | None:
         if message.room is not None:
             return (self.rooms.get(message.room) or self.rooms.add(message.room)).table_id
-        tables = [table_id for table_id, _ in self.tables_of(message.sender)]
+        tables = list(self.rooms.tables_of(message.sender))
         if len(tables) > 1:
             chosen = self.chosen.get(self.rooms.person(message.sender))
             # A room that only rolls dice has no GM, and nothing to say in private.

@@ -2,7 +2,6 @@
 
 import sqlite3
 from collections.abc import Callable
-from copy import copy
 from functools import partial
 
 from msgspec.structs import replace
@@ -35,6 +34,8 @@ class Referee:
         self._session = session
         self._lines: list[Line] = []
         self._commands = 0
+        #: How many of them lie before the latest savepoint.
+        self._saved = 0
         self._refused = False
         self._fault: Exception | None = None
         #: The table as the last command that changed it left it.
@@ -67,7 +68,10 @@ class Referee:
         said = "\n".join(talk).strip()
         recorded = bool(said) and self._record_talk(message, said)
         relayed = link.relay(session, message, said)
+        if self._changed is not None and self._changed is not tables[-1]:
+            self._changed.refresh()
         outcome = self._outcome() if self._commands or recorded or relayed else None
+        session.database.execute("RELEASE message")
         # A table and its parts refer to one another. Left to the cycle collector, they cost a sixth of a command.
         for t in tables:
             vars(t).clear()
@@ -82,7 +86,9 @@ class Referee:
             return True
 
         self._attempt(t, run)
-        return self._outcome()
+        outcome = self._outcome()
+        self._session.database.execute("RELEASE message")
+        return outcome
 
     def _outcome(self) -> Outcome:
         session = self._session
@@ -92,13 +98,12 @@ class Referee:
             raise
         except Exception as error:
             # Wording the prompts runs the ruleset too, and a message that cannot be answered must change nothing.
-            session.database.execute("ROLLBACK TO message")
+            session.database.roll_back_to("message")
             session.reload()
             session.pinned, self._changed, self._lines = None, None, []
             self._refuse(Table(session), error)
             replies = self._compose()
         session.history.save()
-        session.database.execute("RELEASE message")
         return Outcome(tuple(replies), self._refused, self._fault)
 
     def _compose(self) -> list[Reply]:
@@ -107,11 +112,13 @@ class Referee:
 
     def _attempt(self, t: Table, run: Callable[[], bool]) -> bool:
         session = self._session
-        record, header, stored, pinned = copy(session.record), session.header, session.stored, session.pinned
-        session.database.execute("SAVEPOINT command")
+        record, header, stored, pinned = replace(session.record), session.header, session.stored, session.pinned
+        # Ahead of its first command, the message has nothing to lose. Releasing its savepoint releases these too.
+        if self._commands > self._saved:
+            session.database.execute("SAVEPOINT command")
+            self._saved = self._commands
         try:
             if not run():
-                session.database.execute("RELEASE command")
                 self._hand_back(t)
                 return False
             limits.check(self._commands + 1, limits.COMMANDS_PER_MESSAGE, "commands")
@@ -119,17 +126,16 @@ class Referee:
         except _STORAGE_ERRORS:
             raise
         except Exception as error:
-            session.database.execute("ROLLBACK TO command")
-            session.history.record, session.pinned = record, pinned
-            session.use(header, stored)
+            session.database.roll_back_to("command" if self._saved else "message")
+            session.restore(record, header, stored)
+            session.pinned = pinned
             self._refuse(t, error)
-        session.database.execute("RELEASE command")
         self._commands += 1
         return True
 
     def _hand_back(self, t: Table) -> None:
         session = self._session
-        if "game" in vars(t) and encode(t.game) == session.stored:
+        if t.has_loaded and encode(t.game) == session.stored:
             session.engine.recent.keep(session.table_id, session.rulebook, session.stored, t.game)
 
     def _refuse(self, t: Table, error: Exception) -> None:
@@ -148,22 +154,27 @@ class Referee:
 
     def _commit(self, t: Table) -> None:
         session, record = self._session, self._session.record
-        changed = t.rewound
-        if "game" in vars(t) and not t.rewound:
+        if t.has_loaded and not t.rewound:
             t.flow.settle()
-        if t.rewound or self._differs(t):
-            changed = True
-            self._after(t)
-        if changed and not t.rewound:
-            self._snapshot(t)
-        elif not changed:
+        changed = t.rewound or self._differs(t)
+        if not changed:
             self._hand_back(t)
+        else:
+            self._changed = t
+            if t.rules.name == t.header.ruleset:
+                for after in t.rulebook.after:
+                    after(t)
+            if not t.rewound:
+                self._snapshot(t)
         if t.faces or t.revealed:
             record.locked = record.head
         self._lines += t.speech.lines
-        session.effort += sum([len(line.part.text) for line in t.speech.lines]) / limits.REPLY_LENGTH_PER_MESSAGE
-        self._changed = t if changed else self._changed
-        logged = [(line.to, line.part.text) for line in t.speech.lines if line.logged]
+        logged, length = [], 0
+        for line in t.speech.lines:
+            length += len(line.part.text)
+            if line.logged:
+                logged.append((line.to, line.part.text))
+        session.effort += length / limits.REPLY_LENGTH_PER_MESSAGE
         if session.table_id is not None and (changed or logged or t.faces):
             name = session.name_of(t.user) if t.user else ""
             entry = Entry(t.user, name, public=not t.private, faces=t.faces, lines=logged)
@@ -171,12 +182,10 @@ class Referee:
 
     def _differs(self, t: Table) -> bool:
         session = self._session
-        return t.header != session.header or ("game" in vars(t) and encode(t.game) != session.stored)
-
-    def _after(self, t: Table) -> None:
-        if t.rules.name == t.header.ruleset:
-            for plugin in t.rulebook.plugins:
-                plugin.after.run(t)
+        if t.header != session.header or not t.has_loaded:
+            return t.header != session.header
+        # Most commands move the procedure on, which shows without encoding the whole game.
+        return encode(t.game.stack) not in (session.stored or b"") or encode(t.game) != session.stored
 
     def _snapshot(self, t: Table) -> None:
         session, game = self._session, t.game

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple, TypeVar, TypeVarTuple
+from functools import partial
+from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 
-from teban.core.messages import Member
+from propcache.api import cached_property
+
+from teban.core.messages import Member, local_part
 from teban.core.storage import Database, Notes
 
 T = TypeVar("T")
-Ts = TypeVarTuple("Ts")
-_REMEMBERED = 8_192
+Q = ParamSpec("Q")
 _MEMBER_COLUMNS = "members.user, members.name, members.moderator, members.handles"
 
 
@@ -27,20 +29,9 @@ def _member(row: tuple[str, str, int, str]) -> Member:
     return Member(user, name, bool(moderator), tuple(handles.split()))
 
 
-def _remembered(lookup: Callable[[Rooms, *Ts], T]) -> Callable[[Rooms, *Ts], T]:
-    """Every command asks these again. Callers must not change what they are given."""
-
-    def recall(rooms: Rooms, *arguments: *Ts) -> T:
-        known, key = rooms._database.directory, (lookup, arguments)
-        if known is None:
-            return lookup(rooms, *arguments)
-        if key not in known:
-            if len(known) >= _REMEMBERED:
-                known.clear()
-            known[key] = lookup(rooms, *arguments)
-        return known[key]  # type: ignore[no-any-return]
-
-    return recall
+def _remembered(lookup: Callable[Concatenate[Rooms, Q], T]) -> cached_property[Callable[Q, T]]:
+    """Every command asks these again."""
+    return cached_property(lambda rooms: rooms._database.memory.remember("directory", partial(lookup, rooms)))
 
 
 class Rooms:
@@ -73,6 +64,14 @@ class Rooms:
         query = "SELECT rooms.* FROM members JOIN rooms ON rooms.id = room WHERE user = ?"
         rooms = {Room(*row) for each in self.identities(self.person(user)) for row in self._execute(query, (each,))}
         return sorted(rooms, key=lambda room: (room.table_id, room.id))
+
+    @_remembered
+    def tables_of(self, user: str) -> dict[int, str]:
+        """The title of each table that a user is at, by its id."""
+        titles: dict[int, str] = {}
+        for room in self.of_user(user):
+            titles.setdefault(room.table_id, room.title or local_part(room.id))
+        return titles
 
     def member(self, room: str, user: str) -> Member | None:
         query = f"SELECT {_MEMBER_COLUMNS} FROM members WHERE room = ? AND user = ?"

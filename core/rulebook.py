@@ -1,8 +1,10 @@
 """One ruleset and every extension, indexed for play."""
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any, Union
+from typing import TYPE_CHECKING, Any, Union
 
 import msgspec
 
@@ -16,6 +18,9 @@ from teban.core.text import CORE_FOLDERS, Catalogue
 from teban.core.values import Slot, slots_of
 from teban.grammar.commands import fold
 
+if TYPE_CHECKING:
+    from teban.core.table import Table
+
 
 class Rulebook:
     def __init__(self, rules: Ruleset, extensions: Sequence[Extension]) -> None:
@@ -28,6 +33,8 @@ class Rulebook:
         roots = [*([rules.flow] if rules.flow else []), *rules.procedures]
         self._all_nodes = [node for root in roots for node in root.walk()]
         self.nodes: dict[str, Node] = {node.name: node for node in [*self._all_nodes, *self.questions.values()]}
+        #: `audience` of each closed procedure, by its name.
+        self.audiences = {n.name: n.audience for n in self._all_nodes if isinstance(n, Procedure) and n.audience}
         self.sealed = any(isinstance(node, Window) and node.sealed for node in self._all_nodes)
         self.places_effects = any(isinstance(n, Step) and n.function is tick_effects for n in self._all_nodes)
 
@@ -38,6 +45,14 @@ class Rulebook:
         by_name = {command.name: command for command in listed}
         # A command that a ruleset replaces hands its aliases on.
         return {fold(word): by_name[c.name] for c in listed for word in (*c.aliases, c.name)}
+
+    @cached_property
+    def after(self) -> list[Callable[[Table], None]]:
+        return [function for plugin in self.plugins for function in plugin.after.functions]
+
+    @cached_property
+    def expanders(self) -> list[Callable[[Table, str], str]]:
+        return [function for plugin in self.plugins for function in plugin.expand.functions]
 
     @cached_property
     def options(self) -> dict[str, Slot]:

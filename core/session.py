@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import TYPE_CHECKING
+
+from propcache.api import cached_property
 
 from teban.core import saving
 from teban.core.errors import Refusal
@@ -40,12 +41,12 @@ class Session:
         #: How much of the work that one message may cause has been done, from 0 to 1.
         self.effort = 0.0
         self.pinned: list[Part] | None = None
-        self._present: dict[str, Member | None] = {}
         self.reload()
 
     def reload(self) -> None:
         """Read the table afresh, as after something else has rewritten it."""
         self.history = History(self.database, self.table_id)
+        self.record = self.history.record
         self.check_out()
 
     def check_out(self) -> None:
@@ -59,9 +60,10 @@ class Session:
         self.header, self.stored = header, stored
         self.rulebook: Rulebook = rulebook
 
-    @property
-    def record(self) -> Record:
-        return self.history.record
+    def restore(self, record: Record, header: Header, stored: bytes | None) -> None:
+        """Go back to how the table stood before a command."""
+        self.record = self.history.record = record
+        self.use(header, stored)
 
     @property
     def language(self) -> Language:
@@ -85,7 +87,7 @@ class Session:
 
     def require_table(self) -> None:
         if self.table_id is None and self.message is not None:
-            titles = [title for _, title in self.engine.tables_of(self.message.sender)]
+            titles = list(self.engine.rooms.tables_of(self.message.sender).values())
             raise Refusal("table.choose" if titles else "table.none", tables=titles)
 
     # People
@@ -101,10 +103,7 @@ class Session:
 
     def present(self, person: str) -> Member | None:
         """Someone as they are at this table now. None if they have left."""
-        if person not in self._present:
-            table_id = self.table_id
-            self._present[person] = None if table_id is None else self.engine.rooms.at_table(table_id, person)
-        return self._present[person]
+        return None if self.table_id is None else self.engine.rooms.at_table(self.table_id, person)
 
     def address_of(self, person: str) -> str | None:
         """Where a private message for someone goes. None if they have left, and are not expected back."""

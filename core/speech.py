@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
+
+from msgspec import Struct
 
 from teban.core.messages import Part
 from teban.core.state import Actor
@@ -17,9 +19,10 @@ GM = "gm"
 
 #: `GM`, a user id, a character (its owner, or else the GM), or several of those.
 Audience: TypeAlias = "str | Actor | Iterable[Audience]"
+_PLAIN, _SEQUENCES = (str, int), (list, tuple)
 
 
-class Line(NamedTuple):
+class Line(Struct, frozen=True):
     #: None is the room.
     to: tuple[str, ...] | None
     part: Part
@@ -36,18 +39,25 @@ def readers(audience: Audience) -> tuple[str, ...]:
         return (audience,)
     if isinstance(audience, Actor):
         return (audience.owner or GM,)
-    return tuple(dict.fromkeys([reader for member in audience for reader in readers(member)]))
+    found: list[str] = []
+    for member in audience:
+        found += (member.owner or GM,) if isinstance(member, Actor) else readers(member)
+    return tuple(dict.fromkeys(found))
 
 
-def actors_in(value: object) -> list[Actor]:
-    """Every character that a text names."""
-    if isinstance(value, Actor):
-        return [value]
-    if isinstance(value, Text):
-        value = list(value.values.values())
-    if isinstance(value, (list, tuple)):
-        return [actor for item in value if not isinstance(item, (str, int)) for actor in actors_in(item)]
-    return []
+def actors_in(values: Iterable[object]) -> list[Actor]:
+    """Every character that the values of a text name."""
+    found = []
+    for value in values:
+        if isinstance(value, _PLAIN):
+            continue
+        if isinstance(value, Text):
+            found += actors_in(value.values.values())
+        elif isinstance(value, _SEQUENCES):
+            found += actors_in(value)
+        elif isinstance(value, Actor):
+            found.append(value)
+    return found
 
 
 class Speech:
@@ -64,7 +74,7 @@ class Speech:
         t = self._t
         present = t.flow.audience() if t.in_procedure else None
         if present is None:
-            if all(t.room.sees(actor) for actor in actors):
+            if t.room.sees_all(actors):
                 return None
             present = readers(actors)
-        return (GM, *[user for user in present if user != GM and all(map(t.view_of(user).sees, actors))])
+        return (GM, *[user for user in present if user != GM and t.view_of(user).sees_all(actors)])

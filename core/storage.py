@@ -2,13 +2,11 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import product
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any
 
 from teban.core.errors import StorageError
+from teban.core.memory import Memory
 
 #: Script N takes the schema from version N to N + 1. A released script is never edited.
 MIGRATIONS = (
@@ -47,8 +45,37 @@ MIGRATIONS = (
     """,
 )
 LOCK_WAIT_SECONDS = 0.05
-#: What `Database.directory` remembers is read from these alone.
-_DIRECTORY_TABLES = ("rooms", "members", "identities")
+_NESTED = nullcontext()
+
+
+class _Transaction:
+    def __init__(self, connection: sqlite3.Connection, memory: Memory) -> None:
+        self._connection = connection
+        self._memory = memory
+
+    def __enter__(self) -> None:
+        try:
+            self._connection.execute("BEGIN IMMEDIATE")
+            self._memory.begin()
+        except BaseException as error:
+            self._abandon(error)
+            raise
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if error is not None:
+            self._abandon(error)
+            return
+        try:
+            self._connection.execute("COMMIT")
+        except BaseException as failure:
+            self._abandon(failure)
+            raise
+
+    def _abandon(self, error: BaseException) -> None:
+        self._memory.undo()
+        self._connection.rollback()
+        if isinstance(error, sqlite3.OperationalError):
+            raise StorageError(f"cannot write the database: {error}") from error
 
 
 class Database:
@@ -56,9 +83,6 @@ class Database:
 
     def __init__(self, path: Path | None = None) -> None:
         self.path = path
-        #: Answers about who is where. None from a change to them until its transaction is over, since it may be undone.
-        self.directory: dict[object, Any] | None = None
-        self._data_version = None
         try:
             if path is not None:
                 os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
@@ -70,7 +94,8 @@ class Database:
             # Erased and redacted talk must leave the file too.
             self.execute("PRAGMA secure_delete=ON")
             self._migrate()
-            self._watch_directory()
+            self.memory = Memory(self._connection)
+            self._transaction = _Transaction(self._connection, self.memory)
             self.execute(f"PRAGMA busy_timeout={int(LOCK_WAIT_SECONDS * 1000)}")
         except (OSError, sqlite3.Error) as error:
             raise StorageError(f"cannot open the database {path}: {error}") from error
@@ -82,35 +107,13 @@ class Database:
         for number, script in enumerate(MIGRATIONS[version:], version + 1):
             self._connection.executescript(f"BEGIN IMMEDIATE; {script} PRAGMA user_version={number}; COMMIT;")
 
-    def _watch_directory(self) -> None:
-        self._connection.create_function("forget_directory", 0, self._forget_directory)
-        for table, event in product(_DIRECTORY_TABLES, ("INSERT", "UPDATE", "DELETE")):
-            self.execute(
-                f"CREATE TEMP TRIGGER {table}_{event} AFTER {event} ON {table} BEGIN SELECT forget_directory(); END"
-            )
-
-    def _forget_directory(self) -> None:
-        self.directory = None
-
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
+    def transaction(self) -> AbstractContextManager[None]:
         """Commit all of the block or none of it. Inside another transaction it is part of that one."""
-        if self._connection.in_transaction:
-            yield
-            return
-        try:
-            self.execute("BEGIN IMMEDIATE")
-            # It differs once another process has written.
-            if (version := self.execute("PRAGMA data_version").fetchone()) != self._data_version:
-                self._data_version, self.directory = version, {}
-            yield
-            self.execute("COMMIT")
-        except sqlite3.OperationalError as error:
-            raise StorageError(f"cannot write the database: {error}") from error
-        finally:
-            self._connection.rollback()
-            if self.directory is None:
-                self.directory = {}
+        return _NESTED if self._connection.in_transaction else self._transaction
+
+    def roll_back_to(self, savepoint: str) -> None:
+        self.memory.undo()
+        self.execute(f"ROLLBACK TO {savepoint}")
 
     def backup(self, destination: Path) -> None:
         copy = Database(destination)

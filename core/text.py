@@ -1,7 +1,7 @@
 """Translatable text: a key and its values, turned into words by a catalogue."""
 
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -9,6 +9,7 @@ from typing import Any, Literal, get_args
 Language = Literal["en", "ja"]
 LANGUAGES: tuple[Language, ...] = get_args(Language)
 _LIST_SEPARATOR = {"en": ", ", "ja": "、"}
+_SEQUENCES = (list, tuple)
 
 
 class Text:
@@ -84,17 +85,24 @@ class Catalogue:
             return template
         values = text.values.copy()
         for name, value in text.values.items():
-            if type(value) is not str:
-                values[name] = self._value(value, language)
+            if type(value) is str:
+                continue
+            if type(value) is int:
+                values[name] = _Count(value) if "|" in template else value
+            elif isinstance(value, Text):
+                values[name] = self.render(value, language)
+            elif isinstance(value, _SEQUENCES):
+                values[name] = self._list(value, language)
         return template.format_map(values)
 
-    def _value(self, value: object, language: Language) -> object:
-        if isinstance(value, Text):
-            return self.render(value, language)
-        if isinstance(value, (list, tuple)):
-            words = [item if type(item) is str else str(self._value(item, language)) for item in value]
-            return _LIST_SEPARATOR[language].join(words)
-        return _Count(value) if type(value) is int else value
+    def _list(self, items: Sequence[object], language: Language) -> str:
+        words = []
+        for item in items:
+            if isinstance(item, Text):
+                words.append(self.render(item, language))
+            else:
+                words.append(self._list(item, language) if isinstance(item, _SEQUENCES) else str(item))
+        return _LIST_SEPARATOR[language].join(words)
 
 
 _CORE = Path(__file__).parent

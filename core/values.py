@@ -78,6 +78,7 @@ class Slot:
         self.origin = get_origin(self.type) or self.type
         self.choices: tuple[str, ...] = get_args(self.type) if self.origin is Literal else ()
         self.item = Slot(name, get_args(self.type)[0]) if self.origin is list else None
+        self._reader = next((reader for kind, reader in _READERS if self.holds(kind)), None)
 
     def _unwrap(self, annotation: Any) -> Any:
         origin, arguments = get_origin(annotation), get_args(annotation)
@@ -109,20 +110,16 @@ class Slot:
             if choice is None:
                 raise wrong_word(t, self.label(t), text, self.choices)
             return choice
-        return self._reader()(self, t, text)
+        if self._reader is None:
+            raise TypeError(f"{self.name}: no way to read a {self.type!r}; annotate it with Field(parse=…)")
+        return self._reader(self, t, text)
 
     @property
     def readable(self) -> bool:
         """Whether anyone could type a value for it."""
         if self.field.parse or self.choices:
             return True
-        return self.item.readable if self.item else any(self.holds(kind) for kind, _ in _READERS)
-
-    def _reader(self) -> Callable[[Slot, Table, str], object]:
-        for kind, reader in _READERS:
-            if self.holds(kind):
-                return reader
-        raise TypeError(f"{self.name}: no way to read a {self.type!r}; annotate it with Field(parse=…)")
+        return self.item.readable if self.item else self._reader is not None
 
     def check_minimum(self, t: Table, number: int) -> int:
         limits.check(abs(number), limits.NUMBER, "number")
@@ -157,6 +154,10 @@ def _read_integer(slot: Slot, t: Table, text: str) -> int:
     return slot.check_minimum(t, value)
 
 
+def _read_place(slot: Slot, t: Table[Actor, State, Place], text: str) -> Place:
+    return t.map.place(t.map.find(text))
+
+
 def _read_sheet(slot: Slot, t: Table[Actor, State, Place], text: str) -> Sheet:
     """A character, or else a place, or else the table's own state."""
     if not t.view.named(text):
@@ -172,7 +173,7 @@ _READERS: tuple[tuple[type, Callable[[Slot, Table, str], object]], ...] = (
     (int, _read_integer),
     (str, lambda slot, t, text: text),
     (Actor, lambda slot, t, text: t.view.find(text)),
-    (Place, lambda slot, t, text: t.map.place(t.map.find(text))),
+    (Place, _read_place),
     (Sheet, _read_sheet),
     (Member, lambda slot, t, text: t.session.find_member(text)),
 )

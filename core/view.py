@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Generic
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from teban.core.errors import Refusal
 from teban.core.fields import Sight
@@ -18,6 +18,8 @@ from teban.grammar.commands import fold
 if TYPE_CHECKING:
     from teban.core.table import Table
 
+B = TypeVar("B", bound=Actor)
+
 
 class View(Generic[A]):
     """The table as one user sees it in private or, when `user` is None, as the room does."""
@@ -27,7 +29,7 @@ class View(Generic[A]):
         #: None is the room.
         self.user = user
         #: Whether the viewer holds the GM seat.
-        self.gm = user in t.gms
+        self.gm = user in t.session.record.gms
 
     def sight(self, sheet: Sheet) -> Sight:
         """How much of a sheet the viewer sees."""
@@ -45,12 +47,18 @@ class View(Generic[A]):
 
     def sees(self, actor: Actor) -> bool:
         """Whether the viewer knows that a character exists."""
-        return self.sight(actor) > Sight.NONE
+        return bool(self.sight(actor))
+
+    def sees_all(self, actors: Iterable[Actor]) -> bool:
+        return self.gm or all(map(self.sight, actors))
+
+    def seen(self, actors: Iterable[B]) -> list[B]:
+        return list(actors if self.gm else filter(self.sight, actors))
 
     @property
     def actors(self) -> list[A]:
         """The characters that the viewer knows of."""
-        return [actor for actor in self._t.actors if self.sight(actor)]
+        return self.seen(self._t.actors)
 
     @property
     def own(self) -> list[A]:
@@ -126,7 +134,7 @@ class View(Generic[A]):
     @property
     def current(self) -> list[A]:
         """Whose turn this viewer knows it to be."""
-        return [actor for actor in self._t.flow.turn_holders(self) if self.sees(actor)]
+        return self.seen(self._t.flow.turn_holders(self))
 
     def map(self) -> MapView:
         t = self._t

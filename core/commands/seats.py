@@ -75,7 +75,7 @@ def table(t: Table, room: Rest = "") -> None:
     session = t.session
     assert session.message is not None
     assert t.user is not None
-    tables = session.engine.tables_of(session.message.sender)
+    tables = list(session.engine.rooms.tables_of(session.message.sender).items())
     if not tables:
         raise Refusal("table.none")
     if session.direct and not room:

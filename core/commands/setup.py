@@ -110,6 +110,7 @@ def lang(t: Table, language: Language | None = None) -> None:
         return
     _require_charge(t, "lang")
     t.session.record.language = language
+    t.refresh()
     t.say("lang.current")
 
 

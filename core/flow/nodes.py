@@ -55,13 +55,13 @@ class Node:
     def waits_for_gm(self, t: Table, frame: Frame) -> bool:
         return False
 
-    def skip(self, t: Table, frame: Frame) -> None:
+    def skip(self, t: Table, wait: Wait) -> None:
         """Give everyone who is waited for the default."""
         raise NotImplementedError
 
     def is_public(self, t: Table, wait: Wait) -> bool:
         """Whether everyone reads the same prompt."""
-        return not self.sealed and all(map(t.room.sees, wait.actors))
+        return not self.sealed and len(wait.in_view) == len(wait.actors)
 
     def prompt_for(self, t: Table, wait: Wait, view: View) -> Text:
         """What a viewer is told about the wait. Where that is nothing, it must be WAITING_FOR_GM."""
@@ -206,8 +206,8 @@ class Repeat(Procedure):
     def waits_for_gm(self, t: Table, frame: Frame) -> bool:
         return True
 
-    def skip(self, t: Table, frame: Frame) -> None:
-        frame.stage = self._IDLE
+    def skip(self, t: Table, wait: Wait) -> None:
+        wait.frame.stage = self._IDLE
 
     def is_public(self, t: Table, wait: Wait) -> bool:
         return False

@@ -64,7 +64,7 @@ class Question(Continuation, Node):
             asked, context = self.waiting(t, frame), self.context(t, frame.calls[0])
         except LookupError:
             return True
-        if any(actor not in t.actors for actor in actors_in([asked, list(context.values())])):
+        if any(actor not in t.actors for actor in actors_in([*asked, *context.values()])):
             return True
         return self.needed is not None and not self.needed(t, *asked, **context)
 
@@ -87,17 +87,16 @@ class Question(Continuation, Node):
         t.in_procedure = not self.aside
         self.function(t, *asked, answer, **context)
 
-    def skip(self, t: Table, frame: Frame) -> None:
-        assert t.wait is not None
-        self.respond(t, t.wait, self.default)
+    def skip(self, t: Table, wait: Wait) -> None:
+        self.respond(t, wait, self.default)
 
     def is_public(self, t: Table, wait: Wait) -> bool:
-        named = actors_in([wait.actors, list(self.context(t, wait.frame.calls[0]).values())])
-        return not self.private and all(map(t.room.sees, named))
+        named = actors_in([*wait.actors, *wait.context.values()])
+        return not self.private and t.room.sees_all(named)
 
     def prompt_for(self, t: Table, wait: Wait, view: View) -> Text:
-        asked, context = wait.actors, self.context(t, wait.frame.calls[0])
-        if not all(map(view.sees, asked or actors_in(list(context.values())))):
+        asked, context = wait.actors, wait.context
+        if not view.sees_all(asked or actors_in(context.values())):
             return WAITING_FOR_GM
         who: object = with_players(t, asked) or Text("prompt.the_gm")
         if self.private and not view.gm and not (asked and view.user and asked[0].owner == view.user):

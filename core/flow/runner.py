@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic
+
+from propcache.api import cached_property
 
 from teban.core.errors import Refusal
 from teban.core.flow.nodes import WAITING_FOR_GM, Node, Procedure, Repeat
@@ -34,7 +35,6 @@ class Wait(Generic[A]):
 
     def __init__(self, t: Table[A], node: Node, frame: Frame) -> None:
         self._t = t
-        self._prompts: dict[View, Text] = {}
         self.node = node
         self.frame = frame
         #: The name of its node or question.
@@ -54,12 +54,30 @@ class Wait(Generic[A]):
     @cached_property
     def readers(self) -> tuple[str, ...]:
         """The users that it waits for, with `GM` for the seat."""
-        return readers([self.actors, [GM] if self.node.waits_for_gm(self._t, self.frame) else []])
+        return readers([*self.actors, GM] if self.for_gm else self.actors)
+
+    @cached_property
+    def for_gm(self) -> bool:
+        return self.node.waits_for_gm(self._t, self.frame)
+
+    @cached_property
+    def players(self) -> set[str | None]:
+        return {actor.owner for actor in self.actors} - {None}
+
+    @cached_property
+    def context(self) -> dict[str, Any]:
+        assert isinstance(self.node, Question)
+        return self.node.context(self._t, self.frame.calls[0])
+
+    @cached_property
+    def in_view(self) -> list[A]:
+        """Those among its characters whom the room knows of. For core alone."""
+        return self._t.room.seen(self.actors)
 
     @property
     def needs_gm_word(self) -> bool:
         """Whether it is held open for the GM's `!done` or `!next`, as opposed to an answer or an NPC's act."""
-        return not isinstance(self.node, Question) and self.node.waits_for_gm(self._t, self.frame)
+        return not isinstance(self.node, Question) and self.for_gm
 
     @property
     def is_public(self) -> bool:
@@ -71,22 +89,15 @@ class Wait(Generic[A]):
 
     def prompt(self, view: View) -> Text:
         """What a viewer is told of it."""
-        if view not in self._prompts:
-            admitted = _is_present(view, self._audience)
-            self._prompts[view] = self.node.prompt_for(self._t, self, view) if admitted else WAITING_FOR_GM
-        return self._prompts[view]
+        return self.node.prompt_for(self._t, self, view) if _is_present(view, self._audience) else WAITING_FOR_GM
 
     def is_known(self, view: View) -> bool:
         """Whether a viewer is told anything of it."""
         return self.prompt(view) is not WAITING_FOR_GM
 
-    @property
-    def named(self) -> tuple[str, ...]:
+    def named(self, prompt: Text) -> tuple[str, ...]:
         """The users that the room's prompt calls on, with `GM` for the seat. For core alone."""
-        room = self._t.room
-        if self.node.sealed or not self.is_known(room):
-            return ()
-        return readers([actor for actor in self.actors if room.sees(actor)]) or (GM,)
+        return () if self.node.sealed or prompt is WAITING_FOR_GM else readers(self.in_view) or (GM,)
 
     def remind(self, note: Text) -> None:
         """Call again on all that it waits for: in the room those whom the room knows of, and the rest in private."""
@@ -99,7 +110,7 @@ class Wait(Generic[A]):
             words = Part("\n".join(lines))
             t.speech.lines.append(Line(None if user is None else (user,), words, logged=False, calls=people))
 
-        if named := self.named:
+        if named := self.named(self.prompt(t.room)):
             call(None, named)
         unnamed = [t.gms if reader == GM else reader for reader in self.readers if reader not in named]
         for user in readers(unnamed):
@@ -118,7 +129,11 @@ class Flow:
     @property
     def rounds(self) -> Node | None:
         """The outermost Repeat, whose laps are the rounds."""
-        return next((node for node, _ in reversed(list(self.frames())) if isinstance(node, Repeat)), None)
+        nodes = self._t.rulebook.nodes
+        for frame in self._t.game.stack:
+            if isinstance(node := nodes[frame.node], Repeat):
+                return node
+        return None
 
     def frames(self) -> Iterator[tuple[Node, Frame]]:
         """Innermost first."""
@@ -181,26 +196,32 @@ class Flow:
     def audience(self, depth: int | None = None) -> tuple[str, ...] | None:
         """Who is present in the innermost closed procedure, among the outermost `depth` frames. None outside any."""
         t = self._t
-        for frame in reversed(t.game.stack[:depth]):
-            node = t.rulebook.nodes[frame.node]
-            if isinstance(node, Procedure) and node.audience is not None:
-                return readers(node.audience(t, frame.locals))
+        if audiences := t.rulebook.audiences:
+            for frame in reversed(t.game.stack[:depth]):
+                if frame.node in audiences:
+                    return readers(audiences[frame.node](t, frame.locals))
         return None
 
     def admits(self, view: View, depth: int | None = None) -> bool:
-        return _is_present(view, self.audience(depth))
+        return view.gm or _is_present(view, self.audience(depth))
 
     def known_frames(self, view: View) -> list[tuple[Node, Frame]]:
         """The frames that a viewer may know of, outermost first."""
         frames = list(self.frames())[::-1]
         return [pair for depth, pair in enumerate(frames, 1) if self.admits(view, depth)]
 
-    def turn(self) -> tuple[Turns, Frame] | None:
-        return next(((node, frame) for node, frame in self.frames() if isinstance(node, Turns)), None)
+    def turn(self, view: View | None = None) -> tuple[Turns, Frame] | None:
+        """The innermost Turns, or the innermost that a viewer may know of."""
+        stack, nodes = self._t.game.stack, self._t.rulebook.nodes
+        for depth in range(len(stack), 0, -1):
+            frame = stack[depth - 1]
+            if isinstance(node := nodes[frame.node], Turns) and (view is None or self.admits(view, depth)):
+                return node, frame
+        return None
 
     def turn_holders(self, view: View) -> list[Any]:
-        turns = [frame for node, frame in self.known_frames(view) if isinstance(node, Turns)]
-        return [actor for actor in self._t.actors if turns and actor.id in turns[-1].actors]
+        turn = self.turn(view)
+        return [actor for actor in self._t.actors if actor.id in turn[1].actors] if turn else []
 
     def start(self) -> None:
         t = self._t
@@ -238,7 +259,7 @@ class Flow:
         if wait is not None:
             self._t.in_procedure = True
             self._skipped = wait.readers
-            wait.node.skip(self._t, wait.frame)
+            wait.node.skip(self._t, wait)
 
     def settle(self) -> None:
         """Run the procedure until it waits for someone."""
@@ -262,10 +283,11 @@ class Flow:
         t.in_procedure = False
         if game.asides:
             game.asides = [f for f in game.asides if not t.rulebook.questions[f.node].is_moot(t, f)]
-        self._guard_against_late_answer()
+        if self._skipped:
+            self._guard_against_late_answer()
 
     def _guard_against_late_answer(self) -> None:
-        wait = self.wait if self._skipped else None
+        wait = self.wait
         if wait is not None and isinstance(wait.node, Question):
             slow = set(wait.readers) & set(self._skipped)
             if slow - set(self._t.session.sender_as_readers):

@@ -149,7 +149,7 @@ class Turns(Node):
 
     def _log(self, t: Table, actors: list[Actor]) -> None:
         """The prompt is not logged, so the log gets a line of its own for each turn."""
-        seen = [actor for actor in actors if t.room.sees(actor)]
+        seen = t.room.seen(actors)
         for together in filter(None, [seen, *[[actor] for actor in actors if actor not in seen]]):
             words = Part(t.render(Text("log.turn", who=together)))
             t.speech.lines.append(Line(t.speech.witnesses(together), words, logged=True, sent=False))
@@ -181,14 +181,14 @@ class Turns(Node):
         budget = self.budget(t, actor) if callable(self.budget) else self.budget or {}
         return [kind for kind, allowed in budget.items() for _ in range(allowed - spent.count(kind))]
 
-    def skip(self, t: Table, frame: Frame) -> None:
-        for actor in self.waiting(t, frame):
-            frame.done.append(actor.id)
+    def skip(self, t: Table, wait: Wait) -> None:
+        for actor in wait.actors:
+            wait.frame.done.append(actor.id)
             if self.default is not None:
                 self.default(t, actor)
 
     def prompt_for(self, t: Table, wait: Wait, view: View) -> Text:
-        frame, actors = wait.frame, [actor for actor in wait.actors if view.sees(actor)]
+        frame, actors = wait.frame, wait.in_view if view is t.room else view.seen(wait.actors)
         if not actors:
             return WAITING_FOR_GM
         left = [*self.notes(t, actors[0]), *[word_for(t, kind, "action") for kind in self.left(t, frame, actors[0])]]

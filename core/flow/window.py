@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -60,7 +60,7 @@ class Window(Node):
             frame.stage = _OPEN
             self._admit_holders(t, frame)
         if frame.stage == _OPEN:
-            if self.waiting(t, frame) or self.waits_for_gm(t, frame):
+            if self.waits_for_gm(t, frame) or next(self._waiting(t, frame), None) is not None:
                 return False
             frame.stage = _RESOLVING
         if frame.calls:
@@ -98,14 +98,13 @@ class Window(Node):
         """Whether it must seem to the room as if a hidden NPC were not there."""
         return self.timing is not None and actor.hidden and actor.owner is None and t.flow.audience() is None
 
-    def _is_waited_for(self, t: Table, actor: Actor) -> bool:
-        if self.waits is not None:
-            return self.waits(t, actor)
-        if self.timing is None:
-            return True
+    def _has_timing(self, t: Table, actor: Actor) -> bool:
         return any(skill.timing == self.timing for skill in actor.skills) and not self._passes_over(t, actor)
 
     def waiting(self, t: Table, frame: Frame) -> list[Actor]:
+        return list(self._waiting(t, frame))
+
+    def _waiting(self, t: Table, frame: Frame) -> Iterator[Actor]:
         actors = t.actors
         if self.timing is not None and self.waits is None:
             actors = [actor for actor in actors if actor.skills or actor.id in frame.actors]
@@ -113,41 +112,37 @@ class Window(Node):
         if self.group is not None and done:
             answered = [self.group(t, actor) for actor in t.actors if actor.id in done]
             done = [actor.id for actor in actors if self.group(t, actor) in answered]
-        return [
-            actor
-            for actor in actors
-            if actor.id not in done
-            and actor.can_act()
-            and self.who(t, actor)
-            and (actor.id in frame.actors or self._is_waited_for(t, actor))
-        ]
+        who, waits = self.who, self.waits if self.waits or self.timing is None else self._has_timing
+        for actor in actors:
+            if actor.id in done or not actor.can_act() or not who(t, actor):
+                continue
+            if waits is None or actor.id in frame.actors or waits(t, actor):
+                yield actor
 
     def waits_for_gm(self, t: Table, frame: Frame) -> bool:
         return GM_ID not in frame.done and (self.gm(t) if callable(self.gm) else self.gm)
 
-    def skip(self, t: Table, frame: Frame) -> None:
-        waiting = self.waiting(t, frame)
-        frame.stage = _RESOLVING
-        for actor in waiting:
-            if self.default is not None:
+    def skip(self, t: Table, wait: Wait) -> None:
+        wait.frame.stage = _RESOLVING
+        if self.default is not None:
+            for actor in wait.actors:
                 self.default(t, actor)
 
     def is_public(self, t: Table, wait: Wait) -> bool:
-        return super().is_public(t, wait) and not self.waits_for_gm(t, wait.frame)
+        return not wait.for_gm and super().is_public(t, wait)
 
     def prompt_for(self, t: Table, wait: Wait, view: View) -> Text:
-        frame, waiting = wait.frame, wait.actors
         if self.sealed:
-            players = {actor.owner for actor in waiting} - {None}
+            players = wait.players
             involved = (view.gm or view.user in players) and not (self.quiet and players and view.user != t.user)
             if not involved:
                 # A player who has answered reads what the room does, and so is sent nothing more.
                 count = 0 if self._hides_count else len(players)
                 return Text("prompt.sealed", step=self.label(t), count=count) if count else WAITING_FOR_GM
-            known = [actor for actor in waiting if view.gm or actor.owner == view.user]
+            known = [actor for actor in wait.actors if view.gm or actor.owner == view.user]
         else:
-            known = [actor for actor in waiting if view.sees(actor)]
-        for_gm = view.gm and self.waits_for_gm(t, frame)
+            known = view.seen(wait.actors)
+        for_gm = view.gm and wait.for_gm
         if not known and not for_gm:
             return WAITING_FOR_GM
         if self.prompt is not None:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cached_property
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import msgspec
+from propcache.api import under_cached_property
 
 from teban.core import editing, roster
 from teban.core.errors import Refusal
@@ -48,7 +48,9 @@ class Table(Rolling[A], Playing[A], Generic[A, S, P]):
         self.rewound = False
         # It released or erased the log, which no undo takes back.
         self.lasting = False
+        self.has_loaded = False
         self._views: dict[str | None, View[A]] = {}
+        self._cache: dict[str, Any] = {}
 
         #: What was typed.
         self.line = line
@@ -73,32 +75,37 @@ class Table(Rolling[A], Playing[A], Generic[A, S, P]):
         """Take up the session's snapshot in place of the one this command began with. For core alone."""
         self.header, self.rulebook = self.session.header, self.session.rulebook
         self.rules, self.catalogue = self.rulebook.rules, self.rulebook.catalogue
-        self.flow, self._views = Flow(self), {}
-        vars(self).pop("game", None)
-        vars(self).pop("map", None)
+        self.flow, self._views, self._cache, self.has_loaded = Flow(self), {}, {}, False
 
-    @cached_property
+    def refresh(self) -> None:
+        """Take up a change of seats or language. For core alone."""
+        self._views, self._cache = {}, {"game": self.game} if self.has_loaded else {}
+
+    @under_cached_property
     def game(self) -> Game:
-        return self.session.load_game()
+        game = self.session.load_game()
+        self.has_loaded = True
+        return game
 
-    @property
+    @under_cached_property
     def actors(self) -> list[A]:
         """Every character, hidden or not, in order of entry. What a person may know is `t.view.actors`."""
         return self.game.actors
 
     def actor(self, actor_id: int) -> A:
         """A character by id. One removed this round is still found, though it is not in `t.actors`."""
-        for actor in (*self.game.actors, *self.game.removed):
-            if actor.id == actor_id:
-                return actor  # type: ignore[no-any-return]
+        for actors in (self.actors, self.game.removed):
+            for actor in actors:
+                if actor.id == actor_id:
+                    return actor
         raise LookupError(f"no character has the id {actor_id}")
 
-    @property
+    @under_cached_property
     def state(self) -> S:
         """What belongs to the game as a whole."""
         return self.game.state  # type: ignore[no-any-return]
 
-    @cached_property
+    @under_cached_property
     def map(self) -> Map[P]:
         """The grid or the linked places."""
         return Map(self.game.layout, self.rules.place)
@@ -106,7 +113,7 @@ class Table(Rolling[A], Playing[A], Generic[A, S, P]):
     @property
     def started(self) -> bool:
         """True from `!start` until play ends."""
-        return self.game.started if "game" in vars(self) else self.header.started
+        return self.game.started if self.has_loaded else self.header.started
 
     @property
     def round(self) -> int:
@@ -119,7 +126,7 @@ class Table(Rolling[A], Playing[A], Generic[A, S, P]):
 
     def shelf(self, name: str, kind: type[T]) -> Shelf[T]:
         """Storage at this table that undo leaves alone. Name it after your plugin."""
-        return Shelf(self.session.database, self.session.table_id, name, kind)
+        return Shelf(self.session.engine.shelves, self.session.table_id, name, kind)
 
     def add(self, name: str, fields: Iterable[Assignment] = (), *, npc: bool = False, owner: str | None = None) -> A:
         """Make a character as `!join` or `!npc` would, and say nothing."""

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Generic
+from typing import TYPE_CHECKING, Any, Generic
+
+from propcache.api import under_cached_property
 
 from teban.core.errors import Refusal
 from teban.core.messages import File
@@ -22,13 +24,14 @@ class People(Generic[A]):
     private: bool
     acting_as: A | None
     _views: dict[str | None, View[A]]
+    _cache: dict[str, Any]
 
-    @property
+    @under_cached_property
     def _whole(self) -> Table[A]:
         """Each part exists only as a part of `Table`."""
         return self  # type: ignore[return-value]
 
-    @property
+    @under_cached_property
     def language(self) -> Language:
         """The table's language."""
         return self.session.language
@@ -46,7 +49,7 @@ class People(Generic[A]):
     @property
     def is_gm(self) -> bool:
         """Whether the sender holds the GM seat."""
-        return self.user in self.gms
+        return self.user in self.session.record.gms
 
     @property
     def in_charge(self) -> bool:
@@ -89,11 +92,12 @@ class People(Generic[A]):
         """What a user, or `GM`, may know. None is the room, and so is a GM seat that is empty."""
         if user == GM:
             user = next(iter(self.gms), None)
-        if user not in self._views:
-            self._views[user] = View(self._whole, user)
-        return self._views[user]
+        view = self._views.get(user)
+        if view is None:
+            view = self._views[user] = View(self._whole, user)
+        return view
 
-    @property
+    @under_cached_property
     def room(self) -> View[A]:
         """What everyone may know."""
         return self.view_of(None)
@@ -101,4 +105,4 @@ class People(Generic[A]):
     @property
     def view(self) -> View[A]:
         """What the answer to this command may show: the sender's view in private, and the room's in the room."""
-        return self.view_of(self.user if self.private else None)
+        return self.view_of(self.user) if self.private else self.room

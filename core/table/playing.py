@@ -9,7 +9,6 @@ from teban.core import answers
 from teban.core.errors import Refusal
 from teban.core.flow.nodes import GM_ID, Procedure
 from teban.core.flow.runner import Flow, Wait
-from teban.core.flow.turns import Turns
 from teban.core.flow.window import Window
 from teban.core.state import A, Actor, Frame, Locals
 from teban.core.table.people import People
@@ -60,8 +59,9 @@ class Playing(People[A]):
 
     def local(self, kind: type[L]) -> L:
         """The innermost of those."""
-        for found in self.locals(kind):
-            return found
+        for frame in reversed(self._whole.game.stack):
+            if frame.locals is not None and isinstance(frame.locals, kind):
+                return frame.locals
         raise LookupError(f"no procedure with locals={kind.__name__} is running")
 
     def ask(self, whom: Actor | str, question: Callable[..., None], /, **context: object) -> None:
@@ -145,11 +145,11 @@ class Playing(People[A]):
     def turn_order(self, view: View[A]) -> list[A]:
         """The visible characters whose turn is running or still to come, in the order that holds now."""
         t = self._whole
-        for node, frame in reversed(self.flow.known_frames(view)):
-            if isinstance(node, Turns):
-                coming = sorted(node.still_to_act(t, frame), key=lambda a: (a.id not in frame.actors, node.order(t, a)))
-                return [actor for actor in coming if view.sees(actor)]  # type: ignore[misc]
-        return []
+        if (turn := self.flow.turn(view)) is None:
+            return []
+        node, frame = turn
+        coming = view.seen(node.still_to_act(t, frame))
+        return sorted(coming, key=lambda a: (a.id not in frame.actors, node.order(t, a)))  # type: ignore[arg-type]
 
     def start(self) -> None:
         """Begin play, whoever the sender is."""

@@ -39,9 +39,8 @@ class Rolling(Speaking[A]):
 
     def expand(self, text: str) -> str:
         """Fill in variables such as `{STR}`, as every roll does first."""
-        for plugin in self.rulebook.plugins:
-            for expand in plugin.expand.functions:
-                text = expand(self._whole, text)
+        for expand in self.rulebook.expanders:
+            text = expand(self._whole, text)
         return text
 
     def throw(self, expression: str, *, by: Actor | None = None) -> dice.Roll:

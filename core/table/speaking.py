@@ -37,7 +37,7 @@ class Speaking(People[A]):
         If it names a character (pass the actor itself) that they cannot see, only its owner and the GM hear.
         """
         words = _words(what, values)
-        self.speech.add(self.speech.witnesses(actors_in(words)), words)
+        self.speech.add(self.speech.witnesses(actors_in([words])), words)
 
     def tell(self, audience: Audience, what: Words, /, **values: object) -> None:
         """Tell some people in private, and keep it in their log."""

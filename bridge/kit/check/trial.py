@@ -117,7 +117,7 @@ class Trial:
         return outcome
 
     def _go_back(self) -> None:
-        self._execute("ROLLBACK TO line")
+        self.table.engine.database.roll_back_to("line")
         self.table.forget_members()
 
     def play(self, text: str, faces: Iterable[int] = ()) -> Outcome:
