@@ -31,6 +31,7 @@ class Field:
     A `gauge` remembers its maximum and shows as a band from outside. A `brief` field is in the table's overview.
     Like a blank, a `usual` value goes without saying there.
     A `disclosed` field is one that the rules sometimes tell to those who cannot see it, so `teban check` allows that.
+    A `briefed` field reaches its keeper through a `briefing` hook, so an edit of it is not sent to them as well.
     `dice` names another field, which keeps the dice that this number was last rolled with.
     `parse(t, text)` reads a typed value, and `show(value)` gives the words for one.
     """
@@ -43,6 +44,7 @@ class Field:
         gauge: bool = False,
         brief: bool = False,
         disclosed: bool = False,
+        briefed: bool = False,
         usual: object = None,
         minimum: int | None = None,
         dice: str | None = None,
@@ -55,6 +57,7 @@ class Field:
         self.gauge = gauge
         self.brief = brief
         self.disclosed = disclosed
+        self.briefed = briefed
         self.usual = usual
         self.minimum = minimum
         self.dice = dice

@@ -9,7 +9,7 @@ from typing import Generic
 
 from teban.core import limits
 from teban.core.errors import Refusal
-from teban.core.names import clean_name, suggestion
+from teban.core.names import clean_name, suggestion, without_particle
 from teban.core.state import Layout, P
 from teban.grammar.commands import fold
 
@@ -130,7 +130,7 @@ class Map(Generic[P]):
 
     def find(self, typed: str) -> str:
         """Like `lookup`, but refuses what is not on the map."""
-        name = self.lookup(typed)
+        name = self.lookup(typed) or self.lookup(without_particle(typed))
         if name is not None:
             return name
         if self.grid is not None:

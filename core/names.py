@@ -1,5 +1,6 @@
 """Names as people type them."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -32,6 +33,11 @@ def quoted(name: str) -> str:
 def unquoted(typed: str) -> str:
     """Without the quotes that people put round a name. `Rest` keeps them, where other arguments do not."""
     return typed.strip('"“”「」 ')
+
+
+def without_particle(typed: str) -> str:
+    """Japanese puts one after a name, as in ジンに and 運河へ."""
+    return re.sub("(?<=.)(?:から|まで|[にへをと])$", "", typed)
 
 
 def near_miss(typed: str, names: Iterable[str], otherwise: Text = _NO_HINT) -> Text:

@@ -166,7 +166,7 @@ class Referee:
                     after(t)
             if not t.rewound:
                 self._snapshot(t)
-        if t.faces or t.revealed:
+        if len(t.faces) > t.unseen_faces or t.revealed:
             record.locked = record.head
         self._lines += t.speech.lines
         logged, length = [], 0

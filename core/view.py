@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 from teban.core.errors import Refusal
 from teban.core.fields import Sight
 from teban.core.messages import MapView, Token
-from teban.core.names import WORDS_IN_A_NAME, suggestion
+from teban.core.names import WORDS_IN_A_NAME, suggestion, without_particle
 from teban.core.sheets import Cell, cells_of, find_cell
 from teban.core.state import A, Actor, Sheet
 from teban.core.text import Text
@@ -99,7 +99,7 @@ class View(Generic[A]):
 
     def find(self, typed: str) -> A:
         """The character of that name or, if only one has it, first word. A hidden one is refused as if absent."""
-        found = self.named(typed) or self._by_first_word(typed)
+        found = self.named(typed) or self._by_first_word(typed) or self.named(without_particle(typed))
         if len(found) > 1:
             found = [actor for actor in found if actor.owner == self._t.user] or found
         if len(found) == 1:

@@ -44,6 +44,8 @@ class Table(Rolling[A], Playing[A], Generic[A, S, P]):
         self.flow = Flow(self)
         self.in_procedure = False
         self.sent_at = session.sent_at
+        # How many of `faces` were for a hidden character. Refusing an undo because of those would give it away.
+        self.unseen_faces = 0
         # After `!undo` or `!redo`, changes to the game are not kept.
         self.rewound = False
         # It released or erased the log, which no undo takes back.
