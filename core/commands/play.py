@@ -43,6 +43,9 @@ def done(t: Table) -> None:
         if any(takes(t, acting.own(t, t.actors)) for takes in t.rules.on_early_done.functions):
             return
         raise _not_now(t, "done")
+    is_hasty = t.session.is_live and t.sent_at < wait.frame.opens and t.header.author == t.user
+    if is_hasty and set(mine) & set(wait.actors):
+        raise Refusal("play.hasty", prompt=wait.prompt(t.view))
     for actor in mine:
         t.finish(actor)
     if for_gm:

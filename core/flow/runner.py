@@ -24,6 +24,8 @@ _STEPS_PER_COMMAND = 100_000
 _STACK_DEPTH = 1_000
 #: Nobody reads a question and answers it this soon after it took the place of one they were slow on.
 _READING_SECONDS = 2
+#: The network's clock may be behind ours, and must not hold an answer back for longer than this.
+_CLOCK_SLACK_SECONDS = 5
 
 
 def _is_present(view: View, audience: tuple[str, ...] | None) -> bool:
@@ -125,6 +127,8 @@ class Flow:
         self.asked_aside: set[int] = set()
         self._lapped: set[int] = set()
         self._skipped: tuple[str, ...] = ()
+        #: This command was the last answer that a sealed window waited for.
+        self.took_last_order = False
 
     @property
     def rounds(self) -> Node | None:
@@ -285,6 +289,14 @@ class Flow:
             game.asides = [f for f in game.asides if not t.rulebook.questions[f.node].is_moot(t, f)]
         if self._skipped:
             self._guard_against_late_answer()
+        elif self.took_last_order and t.session.is_live and not t.is_gm:
+            self._guard_against_habit()
+
+    def _guard_against_habit(self) -> None:
+        """A `!done` sent before the last order was even read was meant for the orders, not for what they led to."""
+        t, wait = self._t, self.wait
+        if wait is not None and not isinstance(wait.node, Question):
+            wait.frame.opens = min(t.now, t.sent_at + _CLOCK_SLACK_SECONDS)
 
     def _guard_against_late_answer(self) -> None:
         wait = self.wait

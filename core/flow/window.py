@@ -56,6 +56,7 @@ class Window(Node):
         self._hides_count = self.sealed and not (is_for_all if self.counted is None else self.counted)
 
     def advance(self, t: Table, frame: Frame) -> bool:
+        was_open = frame.stage == _OPEN
         if frame.stage == _NEW:
             frame.stage = _OPEN
             self._admit_holders(t, frame)
@@ -63,6 +64,7 @@ class Window(Node):
             if self.waits_for_gm(t, frame) or next(self._waiting(t, frame), None) is not None:
                 return False
             frame.stage = _RESOLVING
+            t.flow.took_last_order |= was_open and self.sealed
         if frame.calls:
             self._resolve_next(t, frame)
         else:
