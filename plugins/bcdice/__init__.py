@@ -73,7 +73,7 @@ def system(t: Table, name: Rest = "") -> None:
             t.reply("bcdice.no_system", count=len(package.systems))
     elif named := package.named(name):
         _choose(t, named)
-        child.warm_up()
+        child.warm_up(named.id)
     else:
         _list(t, name, package.search(name))
 

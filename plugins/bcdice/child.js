@@ -2,10 +2,14 @@
 //
 //   node child.js index    prints what there is to know about every system
 //   node child.js LIMITS   says {ready}, then answers each {system, command} with {text, secret, …}, {} or {fault}.
-//                          On the way it asks for faces with {count, sides}, and is sent a list of them.
+//                          On the way it asks for faces with {count, sides}, and is sent a list of them, or null to give up.
 "use strict";
 
 const fs = require("fs");
+const { takeShortcuts } = require("./shortcuts");
+const work = require("./work");
+
+work.limit(() => refuse("too_much_work"));
 const { DynamicLoader } = require("module").createRequire(`${process.cwd()}/`)("bcdice");
 
 const { BCDice } = globalThis.Opal;
@@ -64,13 +68,13 @@ function wrap(rubyClass, method, wrapper) {
 function guard(limits) {
   const { Randomizer, Arithmetic, CommonCommand } = BCDice;
   const { AddDice, Repeat } = CommonCommand;
-  for (const limit of ["DICE_TIMES", "DICE_SIDES", "RANDS"]) Opal.const_set(Randomizer, `UPPER_LIMIT_${limit}`, Infinity);
-  Opal.const_set(CommonCommand.RerollDice, "REROLL_LIMIT", Infinity); // at it, BCDice stops and counts what it has
+  Opal.const_set(CommonCommand.RerollDice, "REROLL_LIMIT", Infinity); // at it, a system stops and counts what it has
 
-  const checkSides = (sides) => (sides >= 1 && sides <= limits.sides && sides % 1 === 0) || refuse("bad_sides");
   const draw = (count, sides) => {
-    checkSides(sides);
+    if (roll.fault) refuse(roll.fault);
+    if (!(sides >= 1 && sides <= limits.sides && sides % 1 === 0)) refuse("bad_sides");
     if ((roll.thrown += count) > limits.dice) refuse("too_many_dice");
+    work.noteDice(count);
     if (!roll.stocks.has(sides)) roll.stocks.set(sides, { faces: [], taken: 0 });
     const stock = roll.stocks.get(sides);
     const lacking = stock.taken + count - stock.faces.length;
@@ -78,19 +82,17 @@ function guard(limits) {
       // Asking is most of an explosion's cost, so a long one asks ahead. Real rolls get just the faces they use.
       const ahead = ++roll.asked > EXACT_ASKS ? Math.min(stock.taken, MOST_AHEAD) : 0;
       send({ count: lacking + ahead, sides });
-      stock.faces = stock.faces.concat(receive());
+      stock.faces = stock.faces.concat(receive() ?? refuse("abandoned"));
     }
-    roll.faces = stock.faces.slice(stock.taken, (stock.taken += count)).reverse();
+    return stock.faces.slice(stock.taken, (stock.taken += count));
   };
-  wrap(Randomizer, "$random", (_, sides) => {
-    if (roll.faces.length === 0) draw(1, sides);
-    return roll.faces.pop();
-  });
-  wrap(Randomizer, "$roll_once", (proceed, sides) => checkSides(sides) && proceed());
-  wrap(Randomizer, "$push_to_detail", () => Opal.nil); // nothing reads this record, and it is most of a die's cost
-  wrap(Randomizer, "$roll_barabara", (proceed, count, sides) => {
-    if (count >= 1) draw(Math.floor(count), sides);
-    return proceed();
+  // BCDice's own limits on dice go with these methods: past them it answers 0. Nothing reads its record of the faces.
+  const drawOne = (sides) => draw(1, sides)[0];
+  Object.assign(Randomizer.$$prototype, {
+    $roll_barabara: (count, sides) => (count >= 1 ? draw(Math.floor(count), sides) : []),
+    $roll_once: drawOne,
+    $rand_inner: drawOne,
+    $push_to_detail: () => Opal.nil,
   });
   wrap(AddDice.Randomizer, "$roll", (proceed, count) => (count < 0 ? refuse("negative_count") : proceed()));
 
@@ -114,7 +116,7 @@ function guard(limits) {
 }
 
 function answer(System, command) {
-  roll = { thrown: 0, asked: 0, faces: [], stocks: new Map() };
+  roll = { thrown: 0, asked: 0, stocks: new Map() };
   try {
     const result = System.eval(command);
     if (roll.fault) return { fault: roll.fault };
@@ -127,13 +129,16 @@ function answer(System, command) {
 }
 
 async function serve(limits) {
+  Opal.loaded(["bcdice/base"]); // many systems bring their own copy, which would undo the changes below
+  takeShortcuts();
   guard(limits);
+  work.followCommands();
   const systems = new Map();
   send({ ready: true });
   for (;;) {
     const { system, command } = receive();
     if (!systems.has(system)) systems.set(system, await load(system));
-    send(answer(systems.get(system), command));
+    send(work.measure(() => answer(systems.get(system), command)));
   }
 }
 

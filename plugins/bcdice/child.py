@@ -1,8 +1,11 @@
 """The one Node process that runs BCDice: started on first use, and replaced when it hangs or dies."""
 
 import json
+import math
+import os
 import shutil
 import subprocess
+import sys
 import threading
 import weakref
 from contextlib import suppress
@@ -16,9 +19,11 @@ import msgspec
 from teban.core import Refusal, dice
 from teban.plugins.bcdice.package import SCRIPT
 
-PATIENCE = 0.85  # seconds that one command may wait, since every other room waits with it
+PATIENCE = 0.85  # seconds before a child is taken to have hung. work.js stops a long roll well before
 _LEAST_TO_ROLL = 0.25  # with less than this left after a start, a healthy child could be taken for a hung one
 _LONGEST_START = 10.0
+_LEAST_MEGABYTES = 400  # with much less address space, Node hangs as it starts or dies as systems load
+_MEGABYTES_TO_COMPILE = 2_048  # V8's compiler reserves a great deal, and BCDice is not much slower without it
 
 
 class Answer(msgspec.Struct, frozen=True):
@@ -31,10 +36,28 @@ class Answer(msgspec.Struct, frozen=True):
     text: str = ""
     secret: bool = False
     success: bool | None = None
+    turns: int = 0
 
 
 class _Died(Exception):
     pass
+
+
+def _address_space() -> float:
+    """The megabytes that `ulimit -v` leaves a process."""
+    if sys.platform == "win32":
+        return math.inf
+    import resource
+
+    cap = resource.getrlimit(resource.RLIMIT_AS)[0]
+    return cap // 2**20 if cap >= 0 else math.inf
+
+
+def _memory_options() -> list[str]:
+    megabytes = _address_space()
+    if megabytes < _LEAST_MEGABYTES:
+        raise Refusal("bcdice.capped", megabytes=megabytes, needed=_LEAST_MEGABYTES)
+    return ["--max-old-space-size=256", *(["--jitless"] if megabytes < _MEGABYTES_TO_COMPILE else [])]
 
 
 def _pump(output: IO[bytes], lines: SimpleQueue[bytes]) -> None:
@@ -66,8 +89,9 @@ class _Process:
             raise Refusal("bcdice.not_installed")
         limits = json.dumps({"dice": dice.MAX_DICE, "sides": dice.MAX_SIDES})
         self.popen = subprocess.Popen(
-            [node, "--max-old-space-size=256", str(SCRIPT), limits],
+            [node, *_memory_options(), str(SCRIPT), limits],
             cwd=folder,
+            env=os.environ | {"MALLOC_ARENA_MAX": "1"},  # or each thread reserves 64 MB
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -112,16 +136,13 @@ class Child:
             self._process.end()
             self._process = None
 
-    def warm_up(self) -> None:
-        """Get the start over with before the first roll. It does not matter if that takes longer than we wait."""
-        with self._lock:
-            try:
-                self._started(self.deadline())
-            except Empty:
-                pass
-            except _Died:
-                self.close()
-                raise Refusal("bcdice.broken") from None
+    def warm_up(self, system: str) -> None:
+        """Get the start and the load over with before the first roll, unless they take longer than we wait."""
+        try:
+            self.ask(system, "", dice.random_face, self.deadline())
+        except Refusal as refusal:
+            if refusal.text.key not in ("bcdice.starting", "bcdice.too_slow"):
+                raise
 
     def ask(self, system: str, command: str, faces: dice.Faces, deadline: float) -> Answer:
         with self._lock:
@@ -152,10 +173,15 @@ class Child:
             raise Refusal("bcdice.starting") from None
         if deadline - monotonic() < _LEAST_TO_ROLL:
             raise Refusal("bcdice.starting")
+        refusal = None
         try:
             process.send({"system": system, "command": command})
             while (answer := process.receive(deadline)).count:
-                process.send([faces(answer.sides) for _ in range(answer.count)])
+                try:
+                    process.send([faces(answer.sides) for _ in range(answer.count)])
+                except Refusal as error:  # the child gives the roll up, which is far quicker than replacing it
+                    refusal = error
+                    process.send(None)
         except Empty:
             self.close()
             self._process = _Process(self.folder)
@@ -163,4 +189,6 @@ class Child:
         except BaseException:
             self.close()  # it is in the middle of a roll, waiting for faces
             raise
+        if refusal:
+            raise refusal
         return answer

@@ -32,7 +32,7 @@ class System(msgspec.Struct, frozen=True, dict=True):
     @cached_property
     def opening(self) -> re.Pattern[str]:
         """Matches the start of every command that the system answers."""
-        return re.compile(self.pattern, re.IGNORECASE)
+        return re.compile(self.pattern.replace("]+)*", "]+)?"), re.IGNORECASE)  # `([+\d]+)*FF` could take years
 
 
 def default_folder() -> Path:

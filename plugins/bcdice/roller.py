@@ -1,11 +1,16 @@
 """Rolls a line of chat with a BCDice system, adding what teban's own dice have: tidy input, and no made-up answers."""
 
 import re
-from time import monotonic
 
 from teban.core import Refusal, Table, dice
 from teban.plugins.bcdice.child import Answer, Child
 from teban.plugins.bcdice.package import System
+
+# A message's work, in the turns that work.js counts. An everyday roll takes few enough to cost only the asking.
+_EVERYDAY_TURNS = 2_000
+_MOST_TURNS = 50_000
+_MOST_ASKS = 600
+_LARGEST_SHARE = 0.4  # with its dice, one roll must leave room for the rest of its own command
 
 _NOT_A_NUMBER = re.compile(r"NaN|Infinity|[0-9]e\+[0-9]{2}")
 _FAULTS: dict[str, tuple[str, dict[str, int]]] = {
@@ -14,6 +19,7 @@ _FAULTS: dict[str, tuple[str, dict[str, int]]] = {
     "division_by_zero": ("dice.division_by_zero", {}),
     "negative_count": ("dice.negative_count", {}),
     "inexact": ("dice.number_too_large", {"limit": 15}),
+    "too_much_work": ("bcdice.too_much_work", {}),
     "failed": ("bcdice.failed", {}),
 }
 
@@ -26,9 +32,9 @@ def roll(t: Table, child: Child, system: System, text: str) -> dice.Roll | None:
     deadline = child.deadline()
 
     def ask(command: str, source: dice.Faces = t.face) -> Answer:
-        asked = monotonic()
+        t.exert(1 / _MOST_ASKS)
         answer = child.ask(system.id, command, source, deadline)
-        t.exert((monotonic() - asked) / child.patience)
+        t.exert(min(max(answer.turns - _EVERYDAY_TURNS, 0) / _MOST_TURNS, _LARGEST_SHARE))
         if answer.fault in _FAULTS:
             key, values = _FAULTS[answer.fault]
             raise Refusal(key, **values)

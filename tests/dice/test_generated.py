@@ -103,10 +103,7 @@ PAST_BCDICE_LIMITS = re.compile(r"(?<!\d)(20[1-9]|2[1-9]\d|[3-9]\d\d|\d{4,})[DBR
 OUR_ADDITIONS = re.compile(r"\[|RR|[-+]{2}|^(s?(x|rep|repeat)\d+ )?s?[-+]+[\d(].*[BRUT]", re.IGNORECASE)
 
 
-@pytest.mark.parametrize(
-    "kind", ["sum", "scatter", "cascade", "open_ended", "tally", "calculation", "choice", "d66", "mutant"]
-)
-def test_same_line_as_bcdice(package, kind):
+def answered_by_bcdice(package, kind):
     make = Commands(kind)
     cases = [
         (make.mutant() if kind == "mutant" else make.command(kind), [make.random.randrange(10**6) for _ in range(61)])
@@ -114,11 +111,18 @@ def test_same_line_as_bcdice(package, kind):
     ]
     script = str(Path(__file__).with_name("reference.js"))
     done = subprocess.run(["node", script], input=json.dumps(cases).encode(), cwd=package.folder, capture_output=True)
+    # A negative zero is JavaScript's, not BCDice's.
+    answers = [theirs and [theirs[0].replace("-0.0", "0"), theirs[1]] for theirs in json.loads(done.stdout)]
+    return zip(cases, answers, strict=True)
+
+
+@pytest.mark.parametrize(
+    "kind", ["sum", "scatter", "cascade", "open_ended", "tally", "calculation", "choice", "d66", "mutant"]
+)
+def test_same_line_as_bcdice(package, kind):
     wrong, agreed = [], 0
-    for (text, numbers), theirs in zip(cases, json.loads(done.stdout), strict=True):
+    for (text, numbers), theirs in answered_by_bcdice(package, kind):
         stream = cycle(numbers)
-        if theirs:
-            theirs[0] = theirs[0].replace("-0.0", "0")  # JavaScript's, not BCDice's
         try:
             command = parse(text)
             rolled = command and command.roll(lambda sides, stream=stream: next(stream) % sides + 1)
@@ -135,3 +139,19 @@ def test_same_line_as_bcdice(package, kind):
             wrong.append((text, ours, theirs))
     assert wrong == []
     assert agreed > (50 if kind == "mutant" else 100)  # most mutants are no command at all
+
+
+@pytest.mark.parametrize("kind", ["sum", "scatter", "cascade", "open_ended"])
+def test_the_childs_shortcuts_change_no_line(package, patient_child, kind):
+    agreed = 0
+    for (text, numbers), theirs in answered_by_bcdice(package, kind):
+        stream = cycle(numbers)
+        ours = patient_child.ask(
+            "DiceBot", text, lambda sides, stream=stream: next(stream) % sides + 1, patient_child.deadline()
+        )
+        assert ours.fault != "too_much_work"
+        # In a long explosion of mixed dice, the child draws the faces in another order.
+        if theirs and not ours.fault and len(theirs[0]) < 400 and not PAST_BCDICE_LIMITS.search(theirs[0]):
+            assert [ours.text, ours.secret] == theirs
+            agreed += 1
+    assert agreed > 100

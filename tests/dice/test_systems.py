@@ -1,7 +1,10 @@
 """`!system`, and the Node child behind it."""
 
+import json
 import os
 import signal
+import subprocess
+import sys
 
 import pytest
 
@@ -168,9 +171,11 @@ def test_a_roll_abandoned_half_way_does_not_spill_into_the_next(child):
     def no_faces(sides):
         raise Refusal("none")
 
+    ask(child)
+    pid = child.pid
     with pytest.raises(Refusal):
         ask(child, no_faces)
-    assert ask(child) == "(1D6) ＞ 4"
+    assert (ask(child), child.pid) == ("(1D6) ＞ 4", pid)
 
 
 def test_a_damaged_package_says_how_to_repair_it(package, tmp_path):
@@ -192,3 +197,63 @@ def test_a_long_explosion_uses_its_faces_in_order(child):
     faces = iter([*range(2, 502), 1, *[7] * 2000])
     answer = child.ask("DiceBot", "1u1000[2]", lambda sides: next(faces), child.deadline())
     assert f"[{','.join(map(str, range(2, 502)))},1]" in answer.text
+
+
+@pytest.mark.parametrize(
+    ("system", "typed"),
+    [
+        ("EarthDawn4", "999999999E"),
+        ("Satasupe", "10R>=999999999"),
+        ("ShinobiGami", "999999999KWT"),
+        ("SwordWorld2.5", "GR30000"),
+        ("SwordWorld2.5", "x100 " + "+".join(["0d6"] * 240)),
+    ],
+)
+def test_a_long_loop_is_stopped_and_the_child_lives_on(playing, patient_child, system, typed):
+    say = playing(system)
+    pid = patient_child.pid
+    assert "too much work for one roll" in say(typed)
+    assert "(1D6)" in say("1d6")
+    assert patient_child.pid == pid
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["x100 K20+5@9", "K20\n" * 100, "20000d6kh3>=3", "x100 200b6>=4", "15000u6[6]", "1d6" + "+1" * 498],
+    ids=lambda typed: typed[:16],
+)
+def test_the_largest_ordinary_rolls_are_not_too_much_work(playing, chat, typed):
+    playing("SwordWorld2.5")
+    chat(f"alice: {typed}")
+    assert chat.outcome.replies
+    assert not chat.outcome.refused
+
+
+def test_a_message_of_heavy_rolls_is_cut_short(playing):
+    replies = playing("SwordWorld2.5")("x30 K20\n" * 50)
+    assert 1 <= replies.count("#30") <= 3
+    assert "too much work for one message" in replies
+
+
+@pytest.mark.parametrize(
+    ("system", "typed"),
+    [("FullFace", "+" * 99 + "!"), ("FullFace", "1" * 99), ("Garactier", "GRH3>=" + "1" * 99 + "?")],
+)
+def test_patterns_that_would_backtrack_for_years(playing, system, typed):
+    assert playing(system)(typed) == ""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+@pytest.mark.parametrize(("megabytes", "words"), [(512, "＞ 52 ＞ 52 ＞ 失敗"), (200, "caps the bot at 200 MB")])
+def test_under_a_cap_on_address_space(package, megabytes, words):
+    script = "gm: !system Cthulhu7th\n@dice 5 2\nalice: CC<=50\n"
+    program = f"""
+import resource
+from teban.bridge.cli import main
+from teban.plugins.bcdice import default_folder, runtime
+runtime(default_folder())[1].patience = 30
+resource.setrlimit(resource.RLIMIT_AS, ({megabytes} * 2**20,) * 2)
+main(["play", "--json"])
+"""
+    played = subprocess.check_output([sys.executable, "-c", program], input=script.encode())
+    assert words in str([json.loads(line) for line in played.splitlines()])
