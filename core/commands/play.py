@@ -91,10 +91,14 @@ def answer(t: Table, text: Rest) -> None:
 
 
 def _yes_or_no(t: Table, word: str) -> None:
-    question, wait = next(answers.open_questions(t, stand_in=True), (None, None))
-    if question and wait and question.takes_dice and wait.is_known(t.view):
-        raise Refusal("question.other_answer", prompt=wait.prompt(t.view))
-    answer(t, word)
+    """Where only dice will do, the question is put again. A lesson in how to write them would not help."""
+    wait = t.wait
+    try:
+        answer(t, word)
+    except Refusal as refusal:
+        if wait is None or refusal.text.key != "dice.unreadable":
+            raise
+        raise Refusal("question.other_answer", prompt=wait.prompt(t.view)) from None
 
 
 @extension.command("はい", "y", example="!yes")
