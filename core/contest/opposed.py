@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from math import ceil, floor
 from typing import Literal
 
 from msgspec import Struct
@@ -42,9 +41,15 @@ class Contest(Struct, omit_defaults=True, eq=False):
 
     def value(self, side: list[Score]) -> Fraction:
         """A side with nobody in it has 0."""
+        return Fraction(*self._mean(side))
+
+    def _mean(self, side: list[Score]) -> tuple[int, int]:
+        """As a numerator and a denominator, since `won` is asked too often to build Fractions."""
         values = [score.value for score in side if not score.excluded] or [0]
-        mean = Fraction(sum(values), len(values))
-        return mean if self.rounding == "exact" else Fraction(ceil(mean) if self.rounding == "up" else floor(mean))
+        total, count = sum(values), len(values)
+        if self.rounding == "exact":
+            return total, count
+        return (-(-total // count) if self.rounding == "up" else total // count), 1
 
     @property
     def margin(self) -> Fraction:
@@ -54,7 +59,8 @@ class Contest(Struct, omit_defaults=True, eq=False):
     @property
     def won(self) -> bool:
         """Whether the challengers have won."""
-        return self.margin > 0
+        (ours, our_count), (theirs, their_count) = self._mean(self.challengers), self._mean(self.opponents)
+        return ours * their_count > theirs * our_count
 
     @property
     def losing(self) -> list[Score]:
