@@ -137,6 +137,7 @@ def _apply_number(t: Table, cell: Cell, assignment: Assignment) -> Roll | None:
         text, maxima[cell.name] = gauge[1], as_integer(gauge[2]) or 0
     number = as_integer(text)
     if number is None:
+        rolled_before = len(t.faces)
         try:
             roll = t.throw(text)
         except Refusal as refusal:
@@ -144,6 +145,8 @@ def _apply_number(t: Table, cell: Cell, assignment: Assignment) -> Roll | None:
                 raise Refusal("input.number", field=cell.label(t), text=text) from None
             raise Refusal("input.in_field", field=cell.label(t), reason=refusal.text) from None
         number = roll.total
+        if isinstance(cell.sheet, Actor) and cell.sheet.hidden and not t.controls(cell.sheet):
+            t.unseen_faces += len(t.faces) - rolled_before
         if assignment.operator == "=" and cell.slot and cell.slot.field.dice:
             setattr(cell.sheet, cell.slot.field.dice, text)
     if assignment.operator != "=":
@@ -204,8 +207,8 @@ def report(t: Table, sheet: Sheet, changes: list[Change], before: Sight, cause: 
         if cell.seen <= sight and not preparing:
             public.append(change.describe(t))
             continue
-        readers = (GM, owner) if owner and cell.seen <= Sight.OWNER else (GM,)
-        secret.setdefault(readers, []).append(change.describe(t))
+        if readers := _private_readers(t, change, owner):
+            secret.setdefault(readers, []).append(change.describe(t))
         if cell.shows(sight) and not preparing and (not t.private or _band_moved(change)):
             public.append(cell.describe(t, sight))
     if after and not before and not preparing:
@@ -219,6 +222,14 @@ def report(t: Table, sheet: Sheet, changes: list[Change], before: Sight, cause: 
             t.rules.on_change.run(t, sheet, change.cell.name, change.old)
         elif isinstance(sheet, Place):
             t.rules.on_place_change.run(t, sheet, change.cell.name, change.old)
+
+
+def _private_readers(t: Table, change: Change, owner: str | None) -> tuple[str, ...]:
+    """The GM, and an owner who may know the field. Whoever is about to get the new value in a briefing is left out."""
+    cell = change.cell
+    if cell.slot and cell.slot.field.briefed and cell.value != change.old:
+        return () if owner is None or t.gms == (owner,) else (GM,)
+    return (GM, owner) if owner and cell.seen <= Sight.OWNER else (GM,)
 
 
 def _band_moved(change: Change) -> bool:

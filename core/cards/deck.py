@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
+from itertools import chain, repeat
 from typing import Annotated, Any
 
 from teban.core.command import Rest
 from teban.core.errors import PrivateRefusal, Refusal
 from teban.core.fields import INTERNAL, Field, Sight
 from teban.core.plugin import Ruleset
+from teban.core.speech import GM
 from teban.core.state import Actor, State
 from teban.core.table import Table
 from teban.core.text import Text
@@ -43,6 +45,7 @@ class Deck:
 
     Give the ruleset's actor `hand: Annotated[list[str], deck.field] = []`, then call `deck.serve(rules, …)`.
     Wherever a holder is asked for, None is the GM. An NPC plays from the GM's hand unless it has its own or a player.
+    Players see the size of each hand but nothing of the piles, which cards that move in secret would change.
     """
 
     def __init__(self, cards: Iterable[str], *, read: Callable[[str], str | None] | None = None) -> None:
@@ -51,7 +54,9 @@ class Deck:
         self._read = read or (lambda typed: by_name.get(fold(typed)))
         self._size: Callable[[Table, Any], int] = lambda t, holder: 0
         #: Declares the hand on a sheet: `hand: Annotated[list[str], deck.field] = []`.
-        self.field = Field("cards", seen=Sight.OWNER, governed=True, parse=lambda t, text: self.read_all(text))
+        self.field = Field(
+            "cards", seen=Sight.OWNER, governed=True, briefed=True, parse=lambda t, text: self.read_all(text)
+        )
 
     def serve(self, rules: Ruleset, *, size: Callable[[Table, Any], int]) -> None:
         """Add `!hand`, send each hand in private whenever it changes, and keep the count right when the GM sets one.
@@ -97,8 +102,8 @@ class Deck:
 
     def stock(self, t: Table) -> list[str]:
         """The cards that are still to be drawn."""
-        out = self._out(t).get
-        return [card for card, copies in self.cards.items() for _ in range(copies - out(card, 0))]
+        left = self._left(t)
+        return list(chain.from_iterable(map(repeat, left, left.values())))
 
     def draw(self, t: Table, actor: Actor | None, count: int = 1) -> list[str]:
         """Draw at random, shuffling the discards in when the stock runs out. Fewer come if all are in hands."""
@@ -106,14 +111,18 @@ class Deck:
         while len(drawn) < count and (stock or t.state.discards):
             if not stock:
                 stock, t.state.discards = t.state.discards, []
-                t.say("cards.shuffled")
+                t.tell(GM, "cards.shuffled")
             drawn.append(stock.pop(t.face(len(stock)) - 1))
+        if actor is not None and actor.hidden and not t.controls(actor):
+            t.unseen_faces += len(drawn)
         self.hand(t, actor).extend(drawn)
         self._mark_dealt(t, self.holder(t, actor))
         return drawn
 
     def refill(self, t: Table, actor: Actor | None) -> list[str]:
-        """Draw up to a full hand."""
+        """Draw up to a full hand. A hidden NPC does not refill the GM's."""
+        if self._borrows_unseen(t, actor):
+            return []
         return self.draw(t, actor, self._size(t, self.holder(t, actor)) - len(self.hand(t, actor)))
 
     def deal(self, t: Table) -> None:
@@ -131,10 +140,15 @@ class Deck:
             raise PrivateRefusal("cards.not_held", card=card, hand=self._describe(t, self.holder(t, actor)))
 
     def discard(self, t: Table, actor: Actor | None, card: str) -> None:
-        """Move a card from a hand to the discards, whether it is played or thrown away."""
+        """Move a card from a hand to the discards, whether it is played or thrown away.
+
+        One that a hidden NPC takes from the GM's hand is replaced at once, since the size of that hand is public.
+        """
         self.require(t, actor, card)
         self.hand(t, actor).remove(card)
         t.state.discards.append(card)
+        if self._borrows_unseen(t, actor):
+            self.draw(t, actor)
 
     def gather(self, t: Table) -> None:
         """Put every card back in the stock. It happens by itself when play ends."""
@@ -142,8 +156,15 @@ class Deck:
             actor.hand = []
         t.state.discards, t.state.gm_hand, t.state.holders, t.state.gm_dealt = [], [], [], False
 
-    def _out(self, t: Table) -> Counter[str]:
-        return Counter([*t.state.discards, *t.state.gm_hand, *[card for actor in t.actors for card in actor.hand]])
+    def _borrows_unseen(self, t: Table, actor: Actor | None) -> bool:
+        return actor is not None and actor.hidden and self.holder(t, actor) is None
+
+    def _left(self, t: Table) -> dict[str, int]:
+        """The copies of each card in the stock. A hand that has just been set can make one negative."""
+        left = dict(self.cards)
+        for card in chain(t.state.discards, t.state.gm_hand, *[actor.hand for actor in t.actors]):
+            left[card] = left.get(card, 0) - 1
+        return left
 
     def _mark_dealt(self, t: Table, holder: Actor | None) -> None:
         if holder is None:
@@ -154,18 +175,26 @@ class Deck:
     def _make_room(self, t: Table, holder: Actor | None) -> None:
         """A hand has been set. Its cards come from the stock, then the discards, then from someone who draws anew."""
         self._mark_dealt(t, holder)
-        for card in Counter(self.hand(t, holder)) - self.cards:
-            raise PrivateRefusal("cards.too_many", card=card, copies=self.cards[card])
-        others = [other for other in (None, *t.actors) if other is not holder and self.holder(t, other) is other]
-        robbed = []
-        for card in (self._out(t) - self.cards).elements():
+        hand, left, robbed = self.hand(t, holder), self._left(t), []
+        for card in hand:
+            if hand.count(card) > self.cards[card]:
+                raise PrivateRefusal("cards.too_many", card=card, copies=self.cards[card])
+            if left[card] >= 0:
+                continue
+            left[card] += 1
             if card in t.state.discards:
                 t.state.discards.remove(card)
             else:
-                robbed.append(next(other for other in others if card in self.hand(t, other)))
+                robbed.append(self._another_holder(t, card, holder))
                 self.hand(t, robbed[-1]).remove(card)
         for other in robbed:
             self.draw(t, other)
+
+    def _another_holder(self, t: Table, card: str, besides: Actor | None) -> Actor | None:
+        """A player would notice that some hand had been set, so theirs come last."""
+        others = [None, *sorted(t.actors, key=lambda actor: actor.owner is not None)]
+        holders = (other for other in others if other is not besides and self.holder(t, other) is other)
+        return next(other for other in holders if card in self.hand(t, other))
 
     def _on_add(self, t: Table, actor: Any) -> None:
         if actor.hand and t.started and not t.is_gm:
@@ -183,6 +212,8 @@ class Deck:
     def _on_change(self, t: Table, actor: Actor, field: str, old: object) -> None:
         if field == "hand":
             self._make_room(t, actor)
+        # A new player is sent the hand, and must not look and then undo.
+        t.revealed |= field == "owner" and bool(self.hand(t, actor))
 
     def _on_remove(self, t: Table, actor: Any) -> None:
         t.state.discards += actor.hand
@@ -194,9 +225,13 @@ class Deck:
         return Text("cards.hand", name=holder.name, cards=cards) if holder else Text("cards.gm_hand", cards=cards)
 
     def _briefing(self, t: Table, view: View) -> list[Text]:
-        state = t.state
-        mine = [a for a in t.actors if (a.owner == view.user if a.owner else view.gm) and a.id in state.holders]
-        return [self._describe(t, holder) for holder in [None] * (view.gm and state.gm_dealt) + mine]
+        """This runs for every reader at every command."""
+        state, user, is_gm = t.state, view.user, view.gm
+        hands = [self._describe(t, None)] if is_gm and state.gm_dealt else []
+        for actor in t.actors:
+            if (actor.owner == user if actor.owner else is_gm) and actor.id in state.holders:
+                hands.append(self._describe(t, actor))
+        return hands
 
     def _hand_size(self, t: Table, view: View, actor: Any) -> list[Text]:
         shown = actor.id in t.state.holders and view.sight(actor) >= Sight.OUTSIDE
@@ -205,11 +240,10 @@ class Deck:
     def _counts(self, t: Table, view: View) -> list[Text]:
         if not t.started:
             return []
-        counts = {"held": len(t.state.gm_hand), "discards": len(t.state.discards)}
-        # The size of the stock would count the hands of hidden characters.
-        return [
-            Text("cards.all_piles", stock=len(self.stock(t)), **counts) if view.gm else Text("cards.piles", **counts)
-        ]
+        held = len(t.state.gm_hand)
+        if not view.gm:
+            return [Text("cards.gm_count", held=held)]
+        return [Text("cards.piles", held=held, discards=len(t.state.discards), stock=len(self.stock(t)))]
 
     def _show_or_set(self, t: Table, cards: str) -> None:
         named = t.acting_as

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from teban.core import Field, Refusal, Rest, Text, match_word
 from teban.core.cards import playing_cards
-from teban.plugins.nova.cast import Cast, Table, rules
+from teban.plugins.nova.cast import Cast, Table, require_one_seen, rules
 from teban.plugins.nova.checks import INTERRUPT, REACTION, attempt, must_react, new_check, outcome
 from teban.plugins.nova.plays import Bonus, Play, is_known, require_play
 from teban.plugins.nova.records import Check
@@ -22,6 +22,7 @@ def _named(t: Table, me: Cast, typed: str) -> list[Cast]:
     targets = list(dict.fromkeys([t.view.find(name) for name in names]))
     if me in targets:
         raise Refusal("attack.self")
+    require_one_seen(t, me, *targets)
     return targets
 
 

@@ -71,6 +71,10 @@ class Cast(Actor[Technique]):
     def is_with(self, other: "Cast") -> bool:
         return other is self or (bool(self.team) and fold(self.team) == fold(other.team))
 
+    def confides_in(self, other: "Cast") -> bool:
+        """Someone hidden tells its team nothing, or they would learn of it."""
+        return other is self or (not self.hidden and self.is_with(other))
+
 
 def _words(style: str) -> list[str]:
     return fold(style).translate(str.maketrans("/+=・", "    ")).split()
@@ -128,7 +132,13 @@ deck.serve(rules, size=lambda t, cast: 2 + cast.ar if cast else t.options(Option
 
 def team_of(t: Table, me: Cast) -> list[Cast]:
     """Those who share a cast's secrets. With no team, that is nobody else."""
-    return [cast for cast in t.actors if me.is_with(cast)]
+    return [cast for cast in t.actors if me.confides_in(cast)]
+
+
+def require_one_seen(t: Table, *casts: Cast) -> None:
+    """The table would have to wait for an answer, and so learn of something that only the hidden take part in."""
+    if not any(map(t.room.sees, casts)):
+        raise Refusal("scene.all_hidden", names=[cast.name for cast in casts])
 
 
 @rules.sight

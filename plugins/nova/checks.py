@@ -1,12 +1,13 @@
 """A card check: suits, the 達成値, the wait for interrupts and reactions, and then what it does."""
 
 from collections.abc import Callable
+from difflib import get_close_matches
 from typing import Final
 
-from teban.core import GM, Procedure, Refusal, Sight, Text, Window, word_for
+from teban.core import GM, Procedure, Refusal, Sight, Text, Window, fold, word_for
 from teban.core.cards import playing_cards
 from teban.plugins.nova.cast import Cast, Options, Table, deck, rules
-from teban.plugins.nova.plays import Play
+from teban.plugins.nova.plays import Play, is_known
 from teban.plugins.nova.records import Check, Kind
 from teban.plugins.nova.skills import ABILITIES, Technique
 from teban.plugins.nova.turn import earn_squares, require_action, take_major, take_minor
@@ -108,7 +109,18 @@ def _play(t: Table, me: Cast, check: Check) -> None:
         _answer(t, me, check)
     check.support, me.support = me.support, 0
     _announce(t, me, check)
+    if check.kind != "research":  # which cannot be undone
+        _point_out_typos(t, me, check.skills)
     t.begin(CHECKING, check)
+
+
+def _point_out_typos(t: Table, me: Cast, typed: list[str]) -> None:
+    """Any name is a skill, so a misspelt one would lose its squares, its bonus or its range without a word."""
+    for name in [name for name in typed if not is_known(me, name)]:
+        on_record = [skill.name for skill in me.skills if t.view.sight(me) >= Sight.SHEET]
+        known = {fold(each): each for each in ("athletics", "drive", *on_record) if ":" not in fold(each)}
+        for close in get_close_matches(fold(name), known, n=1, cutoff=0.8):
+            t.reply("check.near_miss", skill=name, known=known[close])
 
 
 def _announce(t: Table, me: Cast, check: Check) -> None:

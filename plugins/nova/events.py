@@ -56,11 +56,11 @@ def _read_lead(t: Table, me: Cast, typed: str) -> tuple[str, Play]:
 
 @outcome("research")
 def find_events(t: Table, me: Cast, check: Check) -> None:
-    team, group = team_of(t, me), fold(check.subject)
+    sources, group = [cast for cast in t.actors if cast.confides_in(me)], fold(check.subject)
     unseen = [
         (place, event)
         for place, event in _events(t)
-        if event.triggered_by is None and not any(cast.id in event.found_by for cast in team)
+        if event.triggered_by is None and not any(cast.id in event.found_by for cast in sources)
     ]
     if known := _known_as(t, group):
         count, leads = check.total // 10, [pair for pair in unseen if fold(pair[0].group) == group]
@@ -75,7 +75,7 @@ def find_events(t: Table, me: Cast, check: Check) -> None:
     subject = Text("research.known", group=check.subject) if known else Text("research.unknown")
     key = "research.finds" if found else "research.nothing_new" if count else "research.too_low"
     places, needed = [place.name for place, _ in found], 10 if known else _UNKNOWN_TARGET
-    t.tell([GM, team], key, name=me.name, subject=subject, places=places, needed=needed)
+    t.tell([GM, team_of(t, me)], key, name=me.name, subject=subject, places=places, needed=needed)
     t.say("research.private", who=me)
     t.revealed = True
 
@@ -195,7 +195,7 @@ def _give_hint(t: Table, me: Cast, place: Spot) -> None:
 def _confidants(t: Table, view: View[Cast]) -> list[Cast]:
     """The casts whose research and hints a viewer shares."""
     own = view.own
-    return [cast for cast in t.actors if any(mine.is_with(cast) for mine in own)]
+    return [cast for cast in t.actors if any(map(cast.confides_in, own))]
 
 
 @rules.place_notes

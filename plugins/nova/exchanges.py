@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from teban.core import GM, PrivateRefusal, Refusal, Rest, Text, fold, unquoted, word_for
 from teban.core.cards import playing_cards
-from teban.plugins.nova.cast import Cast, Table, deck, rules, team_of
+from teban.plugins.nova.cast import Cast, Table, deck, require_one_seen, rules, team_of
 from teban.plugins.nova.turn import TURNS, can_still_act, require_stage, take_minor
 
 Price = Literal["free", "minor", "discard"]
@@ -69,14 +69,18 @@ def _readings(words: list[str]) -> Iterator[tuple[list[str], list[str]]]:
         yield words[cut:], words[: cut - is_linked]
 
 
+def _is_name(t: Table, typed: str) -> bool:
+    return any(t.view.named(typed.removesuffix(particle)) for particle in ("", "に", "から"))
+
+
 def _read_deal(t: Table, words: list[str]) -> tuple[Cast, str, str]:
     """The partner, the item and any card after them. An item may be spelt like a card, as C4 is."""
     card = playing_cards.read(words[-1]) or ""
     readings = [(name, item, card) for name, item in _readings(words[:-1]) if card]
     readings += [(name, item, "") for name, item in _readings(words)]
-    known = (reading for reading in readings if t.view.named(" ".join(reading[0])))
+    known = (reading for reading in readings if _is_name(t, " ".join(reading[0])))
     name, item, card = next(known, (words[:1], words[1:], ""))
-    return t.view.find(" ".join(name)), unquoted(" ".join(item)), card
+    return t.view.find(" ".join(name)), unquoted(" ".join(item).removesuffix("を")), card
 
 
 def _offer(t: Table, me: Cast, words: list[str], *, giving: bool) -> None:
@@ -84,6 +88,7 @@ def _offer(t: Table, me: Cast, words: list[str], *, giving: bool) -> None:
     other, item, card = _read_deal(t, words)
     if other is me:
         raise Refusal("exchange.self")
+    require_one_seen(t, me, other)
     price = _price(t, me, other, card)
     if card:
         deck.require(t, me, card)

@@ -108,7 +108,10 @@ def work_miracle(t: Table, me: Cast | None, name: str) -> None:
     check, walks = open_check(t), t.locals(Walk)
     if not (me and check and me.id in check.defenders):
         _require_same_side(me, _in_the_act(t))
-    t.say("miracle.cuts_in" if walks or check else "miracle.used", who=_named(t, me), name=name)
+    if walks or check:
+        t.say("miracle.cuts_in", who=_named(t, me), name=name)
+    else:
+        t.say("miracle.used", who=me or _named(t, me), name=name)
     if me is None:
         return
     me.miracles.append(me.technique(name).name)

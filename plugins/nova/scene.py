@@ -158,20 +158,29 @@ def backstage(t: Table) -> None:
     _choose(t, backstage=True)
 
 
+def _order_in(t: Table, view: View[Cast]) -> list[str]:
+    casts = [cast.name for cast in sorted(view.actors, key=partial(by_turn, t)) if takes_part(t, cast)]
+    return casts or [t.render(Text("value.none"))]
+
+
 @rules.command("行動順", "順番", example="!order Rei Jin Mio")
 def order(t: Table, *names: str) -> None:
     """Show the turn order. The RL sets it by listing names, and a guest on the list takes turns."""
-    if names and not t.is_gm:
+    if not names:
+        t.reply("scene.order", names=_order_in(t, t.view))
+        return
+    if not t.is_gm:
         raise Refusal("scene.order_is_rls")
-    if names:
-        typed = [name for word in names for name in word.replace("、", ",").split(",") if name]
-        listed = [t.view.find(name) for name in typed]
-        for cast in t.actors:
-            cast.listed = listed.index(cast) + 1 if cast in listed else None
-        _follow_order(t)
-    view = t.room if names else t.view
-    casts = [cast.name for cast in sorted(view.actors, key=partial(by_turn, t)) if takes_part(t, cast)]
-    (t.say if names else t.reply)("scene.order", names=casts or Text("value.none"))
+    typed = [name for word in names for name in word.replace("、", ",").split(",") if name]
+    listed, before = [t.view.find(name) for name in typed], _order_in(t, t.room)
+    for cast in t.actors:
+        cast.listed = listed.index(cast) + 1 if cast in listed else None
+    _follow_order(t)
+    # To repeat the same order to the room would show that someone hidden had been given a place in it.
+    if not t.private or _order_in(t, t.room) != before:
+        t.say("scene.order", names=_order_in(t, t.room))
+    if t.private:
+        t.reply("scene.order", names=_order_in(t, t.view))
 
 
 @rules.on_change

@@ -83,13 +83,14 @@ def squares_left(t: Table, me: Cast) -> int:
 
 
 def squares(t: Table, me: Cast) -> Text:
-    """The working, such as "1 + カゼ 1 + check 2 = 4, 3 left"."""
+    """What is left and, unless the turn has only its one square, the working."""
     sources, lapsed = _sources(t, me), me.turn.lapsed
     terms = " + ".join([t.render(Text(f"squares.{source}", count=count)) for source, count in sources.items()])
     if lapsed:
         terms += t.render(Text("squares.lapsed", count=lapsed))
     total = sum(sources.values()) - lapsed
-    return Text("squares.sum", terms=terms if terms == str(total) else f"{terms} = {total}", left=squares_left(t, me))
+    key = "squares.plain" if terms == str(total) else "squares.sum"
+    return Text(key, terms=terms, total=total, left=squares_left(t, me))
 
 
 def say_squares(t: Table, me: Cast) -> None:

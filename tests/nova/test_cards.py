@@ -37,7 +37,8 @@ def test_another_ruleset_deals_its_own_cards_and_reshuffles(tmp_path, table):
     assert (heard.to("a"), heard.to("b")) == ("A's hand: Fool, Tower", "B's hand: Star, The Sun")
     assert table("a: !lay star").audiences == {"a"}
     heard = table.play("a: !lay fool")
-    assert "shuffled" in heard.room and heard.to("a") == "A's hand: Tower, Fool"
+    assert "shuffled" in heard.to("gm") and "shuffled" not in heard.room
+    assert heard.to("a") == "A's hand: Tower, Fool"
 
 
 def test_every_card_reads_back_as_itself():
@@ -72,3 +73,40 @@ def test_a_hand_larger_than_the_deck_takes_what_there_is(act):
     act.open()
     act("gm: !set P ar=200", "p: !done")
     assert len(act.hand("P")) == 108 - 4 * 4
+
+
+@pytest.mark.parametrize("sender", ["p (dm)", "gm (dm)", "gm"])
+def test_each_reader_is_told_once_of_a_hand_that_is_set(act, sender):
+    heard = act(f"{sender}: !set P hand=D2,D3")
+    assert heard.to("p") == "P's hand: ♦2, ♦3"
+    assert heard.to("gm").count("♦2, ♦3") == 1 and "♦" not in heard.room
+
+
+def test_the_rl_is_told_once_of_a_guests_hand(act):
+    assert act("gm: !npc Thug", "gm (dm): !set Thug hand=D2,D3").to("gm") == "Thug's hand: ♦2, ♦3"
+
+
+def test_a_guest_gives_up_a_card_before_a_player_does(act):
+    act("gm: !npc Thug", "gm (dm): !set Thug hand=S7", "gm (dm): !npc Sniper hidden=yes")
+    assert act("gm (dm): !set Sniper hand=S7").audiences == {"gm"}
+    assert "♠7" in act.hand("P") and "♠7" not in act.hand("Thug")
+
+
+def test_a_hidden_guests_card_is_replaced_in_the_rls_hand(act):
+    act.open("gm (dm): !npc Sniper hidden=yes at=B", "gm (dm): !hand D2,D3")
+    before = act("p: !status").room
+    assert "The RL's hand: ♦3, " in act("gm (dm): !as Sniper check stealth D2").to("gm")
+    assert act("p: !status").room == before and "The RL holds 2 cards." in before
+    assert "The RL holds 2 cards. Discards: 1." in act("gm (dm): !status").to("gm")
+
+
+def test_a_hidden_guests_refill_does_not_stop_a_players_undo(act):
+    act.open("gm (dm): !npc Sniper hidden=yes at=B hand=D2", "gm (dm): !order P Sniper Q R S")
+    assert act("p: !done").to("gm").count("Sniper's hand: ♦2, ") == 1
+    act("p: !undo")
+
+
+def test_nobody_claims_a_cast_to_read_its_hand_and_then_undoes(act):
+    act.open("gm: !assign S none")
+    assert "S's hand" in act("p: !claim S").to("p")
+    act.refuses("p: !undo", "revealed")

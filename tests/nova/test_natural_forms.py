@@ -138,3 +138,27 @@ def test_no_passes_a_process_but_never_ends_a_turn(act):
     act("q: !no")
     act.refuses("p: !no", "")
     assert act.up == "P"
+
+
+@pytest.mark.parametrize(
+    ("typed", "item", "holder"),
+    [("渡す Qに Keyを", "Key", "Q"), ("渡す Keyを Qに", "Key", "Q"), ("貰う Qから Photoを", "Photo", "P")],
+)
+def test_an_exchange_may_have_japanese_particles(act, typed, item, holder):
+    act.open()
+    act(f"p: !{typed}", "q: !yes")
+    assert item in act.get(holder, "items")
+
+
+def test_a_place_and_a_target_may_have_japanese_particles(act):
+    act.open()
+    assert "P attacks R" in act("p: !移動 Bへ", "p: !攻撃 Rを 白兵 S7").room
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("atheltics", "athletics"), ("drive+Nitor", "Nitro"), ("melee", None)])
+def test_a_misspelt_skill_is_pointed_out_and_can_be_undone(act, typed, meant):
+    act.open("p: !skill P Nitro twostep=yes")
+    heard = act(f"p: !check {typed} S7")
+    assert f"If you meant {meant}," in heard.room if meant else "If you meant" not in heard
+    act("p: !undo")
+    assert "♠7" in act.hand("P")

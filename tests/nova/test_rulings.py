@@ -160,14 +160,14 @@ def test_use_does_what_the_skills_timing_calls_for(act):
 
 def test_movement_that_has_begun_lapses_at_the_major(act):
     act.open("p: !set P style=kaze")
-    assert "1 + カゼ 1 + check 2 − lapsed 1 = 3; 2 left" in act("p: !move B", "p: !check athletics DA").room
+    assert "2 squares left (of 1 + Kaze 1 + check 2 − lapsed 1 = 3)" in act("p: !move B", "p: !check athletics DA").room
 
 
 def test_more_than_one_way_is_a_question_and_a_name_wins_over_a_number(act):
     act.open('gm: !map A-B-D A-C-D A-2 "D-Old Town"', "p: !set P style=kaze")
     assert "Which way? !move B D / !move C D" in act("p: !move D").room
     act.refuses("p: !move D B", "A does not lead to D")
-    assert "A → 2 (" in act("p: !move 2").room
+    assert "A → 2, with" in act("p: !move 2").room
     act("gm: !set P at=D")
     assert "D → Old Town" in act("p: !move old town").room
 

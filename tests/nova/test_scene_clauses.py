@@ -35,7 +35,7 @@ def test_05_a_turn_runs_entry_then_actions_then_the_event(act):
     act("p: !appear C S7", "p: !move D")
     act.refuses("p: !appear A DA", "before anything else")
     act("p: !event", "gm: !clear")
-    act.refuses("p: !check melee DA", "The event comes last")
+    act.refuses("p: !check melee DA", "which comes last")
 
 
 def test_06_backstage_turns_come_after_all_on_stage(act):

@@ -96,3 +96,16 @@ def test_a_hidden_guest_attacks_as_someone(act):
     assert "someone hits Q" in act("q: !done").room
     assert "Sniper" not in act("q (dm): !log")
     act.refuses("gm (dm): !as Sniper event", "played in the open")
+
+
+def test_two_hidden_guests_do_not_make_the_table_wait_for_each_other(act):
+    act.open("gm (dm): !npc Spy x2 hidden=yes at=B items=Film", "gm (dm): !hand D2")
+    for deed in ("attack Spy2 gun D2", "social Spy2 rumour D2", "give Spy2 Film"):
+        assert act.refuses(f"gm (dm): !as Spy1 {deed}", "all hidden").audiences == {"gm"}
+
+
+def test_the_room_hears_a_new_order_only_if_it_differs_for_them(act):
+    act("gm (dm): !npc Spy hidden=yes")
+    heard = act("gm (dm): !order P Spy Q R S")
+    assert (heard.room, heard.to("gm")) == ("", "Turn order: P, Spy, Q, R, S")
+    assert act("gm (dm): !order Q Spy P R S").room == "Turn order: Q, P, R, S"

@@ -15,7 +15,7 @@ UP_TO_THE_OFFER = """
     bob   | !stage                  | Mio (carol)
     carol | !backstage              | Gou (dave)
     dave  | !stage                  | Rei (alice) is up
-    alice | !check drive+Nitro H10  | 1 + カゼ 1 + check 1 + two-step 1 = 4
+    alice | !check drive+Nitro H10  | 1 + Kaze 1 + check 1 + two-step 1 = 4
     alice | !move Canal             | Station → Market → Canal
     alice | !give Jin Medkit C2     | Do you agree
 """

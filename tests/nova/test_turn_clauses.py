@@ -12,14 +12,14 @@ def test_28_three_activities_each_once_in_any_order(act, order):
     lines = {"m": "p: !move B", "c": "p: !check melee S7", "e": "p: !give Q Key\nq: !yes"}
     act.open()
     act(*[lines[activity] for activity in order])
-    act.refuses("p: !move C", "more than P has")
+    act.refuses("p: !move C", "but P has 0 squares left")
     act.refuses("p: !check melee DA", "taken the major")
     act.refuses("p: !give Q Deck", "The free exchange is used")
 
 
 def test_29_movement_is_one_square(act):
     act.open()
-    act.refuses("p: !move C", "That is 2 squares")
+    act.refuses("p: !move C", "That takes 2 squares")
     act("p: !move 1")
     assert (act.get("P", "at"), act.squares) == ("B", 0)
 
@@ -32,7 +32,7 @@ def test_30_a_kaze_has_one_more(act, style):
 
 def test_31_a_kaze_needs_no_vehicle(act):
     act.open(KAZE, "gm: !set P items=none")
-    assert "A → B → C (squares: 1 + カゼ 1 = 2" in act("p: !move C").room
+    assert "A → B → C, with 0 squares left (of 1 + Kaze 1 = 2)" in act("p: !move C").room
 
 
 def test_32_giving_up_the_major_is_one_more(act):

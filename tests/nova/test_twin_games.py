@@ -59,3 +59,75 @@ def as_p_reads(secret, seed):
 def test_a_rival_reads_the_same_whatever_the_secret(secret, seed):
     for plain, twin in zip(as_p_reads(None, seed), as_p_reads(secret, seed), strict=True):
         assert twin == plain
+
+
+#: For each, how the hidden guest is set up.
+GUESTS = {
+    "on the RL's hand": [],
+    "listed": ["order Sniper P Q R"],
+    "listed with a hand": ["order P Sniper Q R", "set Sniper hand=C5,C6"],
+    "in P's team": ["set Sniper team=Red", "set Sniper reason=20 passion=20 life=20 mundane=20"],
+}
+SECRET_ACTS = [
+    *["as Sniper check stealth {card}", "as Sniper check athletics {card}", "as Sniper dash {card}"],
+    *["as Sniper control {card}", "as Sniper appear D {card}", "as Sniper use Cloak {card}", "as Sniper move 1"],
+    *["as Sniper research {card}", "as Sniper minor Aim", "as Sniper miracle Vanish", "as Sniper stage"],
+    *["as Sniper attack Spotter gun {card} range=4", "as Sniper social Spotter rumour {card}"],
+    *[
+        "as Sniper take Spotter Scope",
+        "as Sniper support Spotter 2",
+        "set Spotter hand=S2,D5,D6",
+        "set R hand=S3,S4,D7,D8",
+    ],
+    *["npc Decoy hidden=yes hand=H7,H8", "remove Decoy"],
+]
+WATCHING = [
+    *["done"] * 4,
+    "stage",
+    "undo",
+    "undo",
+    "status",
+    "status",
+    "log",
+    "now",
+    "map",
+    "check gun S2",
+    "research S3 +20",
+]
+
+
+def as_p_watches(guest, seed):
+    """The RL is as busy in both games, since `!undo` shows whose the latest command was."""
+    table, random, read, accepted = TestTable(seed=seed), Random(seed), [], 0
+    table.play(f"{SETUP}\ngm (dm): !place E event=Vault group=Heist\ngm (dm): !order P Q R")
+    if guest:
+        controls = " ".join(f"{ability}_control=9" for ability in ("reason", "passion", "life", "mundane"))
+        hidden = [f"npc Sniper hidden=yes at=B {controls}", "npc Spotter hidden=yes at=B items=Scope", *GUESTS[guest]]
+        table.play("\n".join(f"gm (dm): !{line}" for line in hidden))
+    table.play("gm (dm): !set P hand=S2,S3,S4,S5\ngm: !start")
+    for step in range(250):
+        secret_act, chance = random.choice(SECRET_ACTS), random.random()
+        heard = []
+        if chance < 0.4:
+            if guest:
+                t = table.peek()
+                hand = t.view_of("gm").find("Sniper").hand or t.state.gm_hand
+                heard.append(table(f"gm (dm): !{secret_act.format(card=hand[0].replace('JK', 'JK=SA'))}"))
+                accepted += not heard[0].refused
+            heard.append(table(f"gm (dm): !place A flag={step}"))
+        elif chance < 0.45:
+            table.play("gm (dm): !hand D2,D3\ngm (dm): !set P hand=S2,S3,S4,S5")
+        else:
+            speaker = random.choice(["p", "p", "p (dm)", "q", "r"])
+            heard.append(table(f"{speaker}: !{random.choice(WATCHING if speaker[0] == 'p' else OF_OTHERS)}"))
+        words = ["".join(each.room for each in heard), "".join(each.to("p") for each in heard)]
+        read.append([re.sub(r"[♠♣♥♦]\w+|JK", "card", text) for text in words])
+    assert accepted > 20 or not guest
+    return read
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("guest", GUESTS)
+def test_nothing_that_a_hidden_guest_does_in_private_shows(guest, seed):
+    for plain, twin in zip(as_p_watches(None, seed), as_p_watches(guest, seed), strict=True):
+        assert twin == plain
