@@ -12,7 +12,7 @@ from teban.core.state import Actor
 from teban.core.table import Table
 from teban.core.text import Text
 from teban.core.values import as_integer
-from teban.grammar.commands import fold
+from teban.grammar.commands import OPENING_QUOTES, fold
 
 extension = Extension("seats")
 
@@ -118,9 +118,12 @@ def _hand_over(t: Table, character: Actor, person: str | None) -> None:
     t.rules.on_change.run(t, character, "owner", old)
 
 
-def _characters(t: Table, typed: tuple[str, ...]) -> list[Actor]:
+def _characters(t: Table, typed: str) -> list[Actor]:
     """Names with spaces or commas between them, unless they are part of one."""
-    words = [part for word in typed for part in ([word] if t.view.named(word) else re.split("[,，、]", word)) if part]
+    for whole in (typed, typed[1:-1] if typed.startswith(OPENING_QUOTES) else ""):
+        if t.view.named(whole):
+            return [t.view.find(whole)]
+    words = [word for part in re.split(r"[\s,，、]", typed) if (word := unquoted(part))]
     found = []
     while words:
         length = t.view.name_length(words)
@@ -130,7 +133,7 @@ def _characters(t: Table, typed: tuple[str, ...]) -> list[Actor]:
 
 
 @extension.command("担当", example="!claim Aria")
-def claim(t: Table, *name: str) -> None:
+def claim(t: Table, name: Rest = "") -> None:
     """Take a player character that nobody plays, or several."""
     wanted = _characters(t, name)
     if not wanted:

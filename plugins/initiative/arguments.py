@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from teban.core import Assignment, Fields, Refusal, Text, as_integer, fold, match_word, word_for
+from teban.core import Assignment, Fields, Refusal, Text, as_integer, fold, match_word, suggestion, word_for
 from teban.plugins.initiative.combatant import Combatant, Table, rules
 
 
@@ -81,6 +81,9 @@ class Arguments:
         if self._words and not is_flag(self._words[0]) and fits(self._words[0]):
             return self._words.pop(0)
         return None
+
+    def peek(self) -> str:
+        return self._words[0] if self._words else ""
 
     def word(self) -> str:
         word = self.first()
@@ -166,7 +169,7 @@ def tracker(t: Table, fields: Fields, *words: str) -> None:
     name = match_word(t, words[0], _actions, "tracker_word")
     if name is None:
         known = [word_for(t, name, "tracker_word") for name in _listed()]
-        raise Refusal("tracker.unknown", text=words[0], actions=known)
+        raise Refusal("tracker.unknown", text=words[0], hint=suggestion(words[0], known))
     chosen = _actions[name]
     if chosen.gm:
         t.require_gm(f"!i {words[0]}")

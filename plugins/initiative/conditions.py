@@ -1,6 +1,6 @@
 """Hit points and effects."""
 
-from teban.core import GM, Assignment, Effect, Refusal, Text, add_effect, fold, remove_effect, suggestion
+from teban.core import GM, Assignment, Effect, Refusal, Text, add_effect, fold, quoted, remove_effect, suggestion
 from teban.plugins.initiative.arguments import Arguments, action, find, whole_number
 from teban.plugins.initiative.combatant import Combatant, Table
 
@@ -58,6 +58,7 @@ def hit_points(t: Table, arguments: Arguments) -> None:
     mode = arguments.choice(*modes)
     targets = arguments.targets()
     mode = mode or arguments.choice(*modes)
+    is_unsigned = arguments.peek().isdecimal()
     amount = _amount(t, arguments) if arguments or mode in ("mod", "set") else None
     for target in targets:
         if amount is None and mode is None:
@@ -72,6 +73,8 @@ def hit_points(t: Table, arguments: Arguments) -> None:
             t.edit(target, [Assignment("hp", "=", f"{amount}{full}")])
         else:
             _wound(t, target, amount)
+    if is_unsigned and mode is None and targets[0].npc and not t.controls(targets[0]):
+        t.reply("tracker.healed", name=quoted(targets[0].name), amount=amount)
 
 
 @action("thp")

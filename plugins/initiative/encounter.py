@@ -76,7 +76,8 @@ def _go_to(t: Table, combatant: Combatant | None) -> None:
         each.missed = False
     turns.go_to(t, combatant)
     if combatant is not None:
-        t.say("tracker.moved", who=combatant)
+        group = [other for other in t.room.actors if other.rank == combatant.rank and other.can_act()]
+        t.say("tracker.moved", who=group or combatant)
 
 
 @action("prev", "previous", "rewind", gm=True)

@@ -1,6 +1,7 @@
 """Rounds and turns: who is up and who is next, groups, and delaying."""
 
 from teban.core import GM, Refusal, Repeat, Text, Turns, View, as_integer, fold
+from teban.plugins.initiative.arguments import find
 from teban.plugins.initiative.combatant import Combatant, Rank, Table, rules
 
 _AFTER_EVERYONE: Rank = (True, 0, 0, 0, 0)
@@ -109,6 +110,9 @@ def set_with_group(t: Table, leader: Combatant, init: int) -> None:
 
 def _join_group(t: Table, member: Combatant) -> None:
     others = [other for other in mates(t, member) if other is not member and (member.hidden or not other.hidden)]
+    # A member can move the whole group, and reads its tiebreak.
+    if any(other.npc and not other.hidden and not t.controls(other) for other in others):
+        raise Refusal("order.gms_group", group=member.group)
     # Of several that are added at once, the first leads.
     settled = [other for other in others if other.leader]
     member.leader = member.id
@@ -156,10 +160,11 @@ def _spot(t: Table, until: str, me: list[Combatant]) -> tuple[Rank, Text]:
         if count > me[0].init or me[0].rank[0]:
             raise Refusal("order.count_gone", count=count)
         return (False, -count, _LAST_OF_A_COUNT, 0, 0), Text("order.delays_to", who=me, count=count)
-    other = t.view.find(until)
-    if other not in others:
-        raise Refusal("order.not_coming", name=other.name)
-    return other.rank, Text("order.delays_after", who=me, other=other)
+    named = find(t, until)
+    coming = [other for other in others if other in named]
+    if not coming:
+        raise Refusal("order.not_coming", name=named[0].name)
+    return coming[-1].rank, Text("order.delays_after", who=me, other=coming)
 
 
 @rules.command("遅らせる", "ディレイ", during="main", example="!delay Orc1")

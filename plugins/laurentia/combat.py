@@ -30,6 +30,12 @@ def defend(t: Table, me: Fighter, answer: Dice, /, *, by: Fighter, score: int) -
         t.ask(by, damage, target=me)
 
 
+@rules.command("防御", "回避", "dodge", name="defend", during="defend", example="!defend 2d6+1")
+def answer_attack(t: Table, dice: Dice = DEFAULT_CHECK) -> None:
+    """Roll the defence that is asked for: 2D6 if no dice are given. Dice or a number alone do the same."""
+    t.do("answer", dice)
+
+
 @rules.question(default="0")
 def damage(t: Table, me: Fighter, answer: Dice, /, *, target: Fighter) -> None:
     """How much damage to {target}?"""
@@ -38,6 +44,12 @@ def damage(t: Table, me: Fighter, answer: Dice, /, *, target: Fighter) -> None:
         t.change(target, "hp", target.hp - amount)
     else:
         t.say("fight.takes", who=target, amount=amount)
+
+
+@rules.command("ダメージ", name="damage", during="damage", example="!damage 1d6+2")
+def answer_hit(t: Table, dice: Dice) -> None:
+    """Give the damage that is asked for. Dice or a number alone do the same."""
+    t.do("answer", dice)
 
 
 @rules.question(default="no", needed=lambda t, who: who.state == "ok" and who.hp <= 0)

@@ -320,3 +320,16 @@ def test_the_gms_text_map_marks_who_is_hidden(fight):
 
 def test_a_command_that_a_ruleset_replaces_keeps_its_japanese_name(table):
     assert "!割り込み !次へ !終了" in table.play("gm: !lang ja\ngm: !ruleset initiative\ngm: !help").room
+
+
+@pytest.mark.parametrize("typed", ["A Sir Bob", "A、「Sir Bob」", '"Sir Bob", a, A'])
+def test_several_characters_are_claimed_at_once_or_not_at_all(party, typed):
+    party.play('gm: !rename B "Sir Bob"\ngm: !assign A none\ngm: !assign "Sir Bob" none')
+    assert party("e: !claim A C").refused
+    assert party.play(f"e: !claim {typed}").room.count("is played by e") == 2
+
+
+@pytest.mark.parametrize(("title", "name"), [("イニシアチブ表", "initiative"), ("蒼穹世界ローランシア", "laurentia")])
+def test_a_ruleset_goes_by_the_title_that_the_list_shows(table, title, name):
+    table.play(f"gm: !lang ja\ngm: !ルール {title}")
+    assert table.peek().header.ruleset == name

@@ -176,7 +176,7 @@ def test_players_read_the_same_whatever_an_npcs_numbers_and_a_places_secrets(see
 def test_the_gm_acts_for_a_hidden_npc_in_private_and_can_make_the_table_wait_for_it(fight):
     fight.play("gm (dm): !npc Ghost hidden=yes init=11 at=C1")
     order(fight, 7)
-    assert "hidden Ghost's turn" in fight("gm: !done").to("gm")
+    assert "Hidden Ghost's turn" in fight("gm: !done").to("gm")
     assert fight("gm (dm): !as Ghost move C2").audiences == {"gm"}
     assert "Defend against someone" in fight("gm (dm): !as Ghost attack A 9").room
     fight.play("a: 12\ngm (dm): !as Ghost hold")

@@ -118,3 +118,20 @@ def test_a_mistyped_skill_is_accepted_and_pointed_out_unless_that_tells_a_secret
     fight.play("a: !skill A Potion timing=minor\ngm (dm): !skill X Potion timing=minor")
     assert "If you meant Potion" in fight.play("a: !use Potoin").room
     assert "Potion" not in fight.play("a: !undo\na: !done\ngm: !use Potoin").room
+
+
+@pytest.mark.parametrize(
+    ("defence", "damage"), [("defend", "damage 4"), ("防御 +1", "ダメージ ４"), ("dodge 3", "damage 3+1")]
+)
+def test_a_defence_and_damage_may_be_given_by_name(fight, defence, damage):
+    fight.play("a: !attack Bに 20")
+    assert fight(f"c: !{defence}").refused and fight(f"b: !{damage}").refused
+    fight.play(f"b: !{defence}\na: !{damage}")
+    assert get(fight, "B", "hp") == "16"
+
+
+@pytest.mark.parametrize("word", ["yes", "no"])
+def test_yes_or_no_in_place_of_dice_brings_the_question_back(fight, word):
+    fight.play("a: !attack B 20")
+    heard = fight(f"b: !{word}")
+    assert heard.refused and "you need 20" in heard.room

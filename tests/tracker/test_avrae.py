@@ -230,3 +230,14 @@ def test_no_jumble_of_words_is_a_fault(fight, seed):
         typed = " ".join([random.choice(actions), *random.choices(words, k=random.randint(0, 4))])
         accepted += not fight(f"{random.choice(['gm', 'gm (dm)', 'a'])}: !i {typed}").refused
     assert accepted > 20
+
+
+def test_a_player_who_heals_an_npc_with_no_sign_is_told_how_to_deal_damage(fight):
+    fight.play("gm: !npc Wolf init=3 hp=11")
+    assert "!i hp Wolf -5" in fight.play("a: !i hp Wolf 5").room
+    for line in ("a: !i hp Wolf +5", "a: !i hp B 5", "gm: !i hp Wolf 5"):
+        assert "heals" not in fight.play(line)
+
+
+def test_a_misspelt_action_gets_the_nearest(fight):
+    assert "Did you mean effect?" in fight("a: !i effct B Prone").room

@@ -139,3 +139,10 @@ def test_whatever_happens_nobody_acts_twice_in_a_round_and_no_bystander_is_skipp
             assert len(acted) == len(set(acted))
             acted, rounds = [], rounds + 1
     assert rounds
+
+
+def test_a_delay_may_name_a_group_and_going_back_names_all_of_it(fight):
+    fight.play("gm: !npc Wolf x2 init=17 group=Pack")
+    assert "A delays until after Wolf1, Wolf2." in fight.play("a: !delay Pack").room
+    assert "▶ A (a)" in fight.play("gm: !next").room
+    assert "The turn moves to Wolf1, Wolf2." in fight.play("gm: !i prev").room

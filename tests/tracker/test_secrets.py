@@ -70,3 +70,10 @@ def test_the_gms_map_marks_who_is_hidden(table):
 
     assert tokens("gm (dm)") == {"Orc": False, "Spy": True}
     assert tokens("gm") == {"Orc": False}
+
+
+def test_dice_for_a_hidden_npcs_effect_do_not_stop_a_players_undo(fight):
+    fight.play("gm (dm): !npc Ghost hidden=yes init=17 hp=30\ngm (dm): !effect Ghost Burn start=Ghost hp=-1d4")
+    assert "Ghost: hp 30 → " in fight.play("a: !done").to("gm")
+    fight.play("a: !undo\ngm: !effect B Burn start=B hp=-1d4\na: !done")
+    assert fight("a: !undo").refused
