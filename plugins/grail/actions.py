@@ -37,7 +37,8 @@ def searches(t: Table) -> None:
 
 
 def spells(t: Table) -> None:
-    t.state.leads = []
+    for lead in t.state.leads:
+        lead.passed = True
     for character, order in _ordered(t, "cast", "other"):
         note(t, faction_of(t, character), Text("order.carried_out", name=character.name, order=describe(order)))
         if order.kind == "cast":

@@ -29,7 +29,7 @@ def spring(t: Table, fight: Fight, ambusher: Character, victims: list[Character]
             show(t, watcher, result, [])
             fight.ambush.opponents.append(Score(watcher.id, result.total))
         tell_odds(t, fight, faction)
-        if len(watchers) > 1:
+        if len({edge(t, fight, watcher) for watcher in watchers}) > 1:
             t.tell([GM, players(t, faction)], "ambush.may_share")
 
 

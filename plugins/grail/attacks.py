@@ -48,8 +48,9 @@ def strike(t: Table, exchange: Exchange, typed: str = "") -> None:
 
 
 def _may_attack(t: Table, me: Character) -> bool:
-    fight, wait = t.local(Fight), t.wait
-    return wait is not None and me in wait.actors and (fight.ambush is None or ambush.is_ambusher(fight, me))
+    """Someone who has said `!done` may think again for as long as the combat turn lasts."""
+    fight = t.local(Fight)
+    return ambush.is_ambusher(fight, me) if fight.ambush else not me.attacked
 
 
 @rules.command(
@@ -73,7 +74,9 @@ def attack(
         raise Refusal("attack.not_a_target", name=target.name, names=[other.name for other in targets])
     if scale := scale_named(t, dice):
         class_, dice = scale, ""
-    t.finish(me)
+    if fight.ambush:
+        t.finish(me)
+    me.attacked = True
     fight.committed.append(me.side)
     flat = me.damage if damage is None else damage
     strike(t, Exchange(me.id, target.id, "ambush" if fight.ambush else "attack", class_, flat), typed_roll(t, dice))
@@ -144,7 +147,7 @@ def compare(t: Table) -> None:
 
 @rules.question(default="no", private=True, needed=lambda t, **_: not t.local(Exchange).settled)
 def wound(t: Table, answer: Dice, /, *, target: Character, working: str, amount: int) -> None:
-    """Damage to {target}: {working} = {amount}. !yes confirms it and !no deals none."""
+    """Damage to {target}: {working} = {amount}. !yes confirms it, !no deals none. Another amount?"""
     exchange = t.local(Exchange)
     exchange.settled = True
     agreed = None if answer.isdigit() else as_boolean(answer)

@@ -1,13 +1,25 @@
-"""Talks, stances, and messages between factions."""
+"""Talks, stances, messages between factions, and what the GM lets one know of another."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from teban.core import GM, Refusal, Rest, Text
+from teban.core import GM, Field, Refusal, Rest, Text, as_boolean, as_integer
 from teban.plugins.grail import fog
-from teban.plugins.grail.factions import faction_of, factions_of, knows, members, named, pick, players, stance
+from teban.plugins.grail.checks import roll
+from teban.plugins.grail.factions import (
+    faction_of,
+    factions_of,
+    knows,
+    members,
+    named,
+    pick,
+    players,
+    shown_members,
+    stance,
+)
 from teban.plugins.grail.reports import deliver, note, queue
+from teban.plugins.grail.searching import lay_trail
 from teban.plugins.grail.sheets import Character, Order
-from teban.plugins.grail.war import Faction, Phase, Stance, Table, rules
+from teban.plugins.grail.war import Faction, Phase, Stance, Table, Trail, rules
 
 Outcome = Literal["ally", "neutral", "hostile", "no"]
 
@@ -48,7 +60,7 @@ def _settle(t: Table, one: Faction, other: Faction, new: Stance) -> None:
     for faction, partner in ((one, other), (other, one)):
         faction.stances[partner.id] = new
         if new == "ally":
-            fog.introduce(faction, members(t, partner))
+            fog.introduce(faction, shown_members(t, partner))
         if knows(t, faction, partner):
             queue(t, faction, t.render(Text(f"talks.{new}", one=faction.name, other=partner.name)))
             deliver(t, faction)
@@ -80,7 +92,7 @@ def hostile(t: Table, faction: str, other: str) -> None:
 def know(t: Table, faction: str, other: str, found: Literal["found"] | None = None) -> None:
     """Let a faction know another, or one character, by name. "found" adds where they are this turn."""
     learner = _any(t, faction)
-    subjects = t.view.named(other) or members(t, _any(t, other))
+    subjects = t.view.named(other) or shown_members(t, _any(t, other))
     if subjects[0].side == learner.id:
         raise Refusal("talks.same")
     fog.introduce(learner, subjects)
@@ -91,6 +103,44 @@ def know(t: Table, faction: str, other: str, found: Literal["found"] | None = No
     else:
         note(t, learner, "fog.learned", names=[subject.name for subject in subjects], faction=subjects[0].faction)
     deliver(t, learner)
+
+
+def _last_turn(t: Table, text: str) -> int:
+    """0 for "off"."""
+    turn, now = as_integer(text), max(t.round, 1)
+    if turn is None and as_boolean(text) is False:
+        return 0
+    if turn is None or turn < now:
+        raise Refusal("search.bad_turn", text=text, turn=now)
+    return turn
+
+
+@rules.command("追跡設定", gm=True, private=True, example="!trail Blue Red 5")
+def trail(
+    t: Table, faction: str, other: str, turn: Annotated[int, Field(parse=_last_turn)], value: int | None = None
+) -> None:
+    """Have a faction track another through a turn, or with "off" no longer. A value is what !shake must beat."""
+    tracker, quarry = _any(t, faction), _any(t, other)
+    if tracker is quarry:
+        raise Refusal("talks.same")
+    old = tracker.trails.pop(quarry.id, None)
+    if turn:
+        if value is None:
+            value = old.result if old else _best_search(t, tracker)
+        fog.introduce(tracker, shown_members(t, quarry))
+        lay_trail(t, tracker, quarry, Trail(turn, value))
+    elif old:
+        note(t, tracker, "search.lost", faction=quarry.name)
+        quarry.feels_tracked &= bool(fog.trackers(t, quarry))
+    else:
+        raise Refusal("search.no_trail", faction=tracker.name, quarry=quarry.name)
+    deliver(t, tracker)
+
+
+def _best_search(t: Table, faction: Faction) -> int:
+    result = roll(t, max(members(t, faction), key=lambda member: member.base("search")), "search")
+    t.tell(GM, result.working)
+    return result.total
 
 
 def _in_reach(t: Table, me: Character) -> list[Faction]:

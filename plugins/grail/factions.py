@@ -22,6 +22,12 @@ def of_players(t: Table, faction: Faction) -> bool:
     return any(not (member.is_npc or member.is_secret) for member in members(t, faction))
 
 
+def shown_members(t: Table, faction: Faction) -> list[Character]:
+    """Whom the GM means by a faction's name: not its hidden members, unless it has no others."""
+    everyone = members(t, faction)
+    return [member for member in everyone if not member.hidden] or everyone
+
+
 def _party(t: Table, one: Faction, other: Faction) -> bool:
     return t.options(Options).allies and of_players(t, one) and of_players(t, other)
 
@@ -32,18 +38,19 @@ def stance(t: Table, one: Faction, other: Faction) -> Stance:
     return one.stances.get(other.id) or ("ally" if _party(t, one, other) else "hostile")
 
 
-def circle(t: Table, faction: Faction) -> list[Faction]:
-    """The faction, and those that share their reports with it."""
+def circle(t: Table, *factions: Faction) -> list[Faction]:
+    """These factions, and those that share their reports with any of them."""
     if not t.options(Options).allies:
-        return [faction]
-    others = [other for other in factions_of(t, t.actors) if other is not faction and _party(t, faction, other)]
-    return [faction, *[other for other in others if stance(t, faction, other) == "ally"]]
+        return list(factions)
+    party = [faction for faction in factions_of(t, t.actors) if of_players(t, faction)]
+    allies = [other for one in factions if one in party for other in party if stance(t, one, other) == "ally"]
+    return list(dict.fromkeys([*factions, *allies]))
 
 
 def players(t: Table, *factions: Faction) -> list[str]:
     """Everyone who reads these factions' reports."""
-    sides = {each.id for faction in factions for each in circle(t, faction)}
-    return list(dict.fromkeys([c.owner for c in t.actors if c.side in sides and c.owner is not None]))
+    sides = {faction.id for faction in circle(t, *factions)}
+    return list({c.owner: None for c in t.actors if c.side in sides and c.owner is not None})
 
 
 def knows(t: Table, faction: Faction, other: Faction) -> bool:

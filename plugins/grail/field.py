@@ -1,6 +1,7 @@
 """The state of a fight and of the contests in it, and who is there to hear of them."""
 
 from collections.abc import Callable
+from itertools import combinations
 from typing import Literal
 
 from teban.core import GM, Locals, Refusal, Text, quoted
@@ -57,7 +58,12 @@ class Flight(Locals, omit_defaults=True):
 
 def present(t: Table, fight: Fight) -> list[Character]:
     """Those who are still fighting. The GM may have moved, downed or removed anyone."""
-    return [character for character in t.actors if is_in(fight, character)]
+    return [character for character in _entered(t, fight) if is_in(fight, character)]
+
+
+def _entered(t: Table, fight: Fight) -> list[Character]:
+    fighters = fight.fighters
+    return [character for character in t.actors if character.id in fighters]
 
 
 def is_in(fight: Fight, character: Character) -> bool:
@@ -66,7 +72,7 @@ def is_in(fight: Fight, character: Character) -> bool:
 
 def is_over(t: Table) -> bool:
     sides = factions_of(t, present(t, t.local(Fight)))
-    return not any(stance(t, one, other) == "hostile" for one in sides for other in sides)
+    return not any(stance(t, one, other) == "hostile" for one, other in combinations(sides, 2))
 
 
 def fight_of(t: Table, character: Character) -> Fight | None:
@@ -79,7 +85,7 @@ def running_fight(t: Table) -> Fight | None:
 
 
 def witnesses(t: Table, fight: Fight) -> list[str]:
-    return players(t, *factions_of(t, [c for c in t.actors if c.id in fight.fighters]))
+    return players(t, *factions_of(t, _entered(t, fight)))
 
 
 def announce(t: Table, key: str, /, **values: object) -> None:
@@ -103,6 +109,7 @@ def only_one(t: Table, me: list[Character], command: str, why_not: Callable[[Cha
     if not able:
         raise Refusal(why_not(me[0]) or "", name=me[0].name)
     if len(able) > 1:
+        able.sort(key=lambda character: character.order is not None)
         raise Refusal("act.which", names=names(able), name=quoted(able[0].name), command=t.title_of(command)[1:])
     return able[0]
 

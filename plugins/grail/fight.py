@@ -16,7 +16,8 @@ def _destination(t: Table, mover: Character, order: Order) -> str | None:
     """An order that names a faction leads to where it was found this turn, its Servant before its Master."""
     if order.faction is None:
         return t.map.lookup(order.place or "")
-    for quarry in sorted([c for c in t.actors if c.side == order.faction], key=lambda c: c.role != "servant"):
+    living = [c for c in t.actors if c.side == order.faction and c.state != "dead"]
+    for quarry in sorted(living, key=lambda c: (not c.can_act(), c.role != "servant")):
         place = fog.whereabouts(t, faction_of(t, mover), quarry)
         if place is None and mover.is_npc and not fog.is_concealed(t, quarry):
             place = quarry.at
@@ -121,6 +122,8 @@ def _engage(t: Table, fighter: Character, *, opener: bool) -> None:
 
 def new_combat_turn(t: Table) -> None:
     t.local(Fight).committed = []
+    for character in t.actors:
+        character.attacked = False
 
 
 def part(t: Table) -> None:
@@ -133,7 +136,8 @@ def _words(t: Table, view: View, waiting: list[Character]) -> Text:
     fight = t.local(Fight)
     mine = [character for character in waiting if view.gm or character.owner == view.user]
     if not mine:
-        return Text("fight.waiting", names=names(waiting))
+        passed = any(is_in(fight, character) and not character.attacked for character in view.own)
+        return Text("fight.passed" if passed else "fight.waiting", names=names(waiting))
     more = [Text("fight.or_flee")] * any(may_flee(fight, character) for character in mine)
     more += [Text("fight.or_clear")] * any(not fight.joined and c.side not in fight.ambushed for c in mine)
     return Text("fight.prompt", names=names(mine), commands=[Text("fight.or_attack"), *more])
@@ -148,7 +152,13 @@ FIGHT = rules.procedure(
         Repeat(
             "combat_turn",
             new_combat_turn,
-            Window("combat", who=lambda t, c: is_in(t.local(Fight), c) and not is_over(t), prompt=_words),
+            Window(
+                "combat",
+                who=lambda t, character: is_in(t.local(Fight), character),
+                waits=lambda t, character: not character.attacked and not is_over(t),
+                named_hold=True,
+                prompt=_words,
+            ),
             times=COMBAT_TURNS,
             until=is_over,
         ),

@@ -10,7 +10,7 @@ from teban.plugins.grail.war import Faction, Sighting, Table, View, rules
 def is_concealed(t: Table, character: Character) -> bool:
     """気配遮断 covers those of a faction who are together."""
     side, at = character.side, character.at
-    return any(other.side == side and other.at == at and other.hides for other in t.actors)
+    return any(other.hides for other in t.actors if other.side == side and other.at == at)
 
 
 def unmask(t: Table, attacker: Character) -> None:
@@ -23,8 +23,12 @@ def tracks(t: Table, faction: Faction, side: int) -> bool:
     return any(side in each.trails for each in circle(t, faction))
 
 
+def follows(faction: Faction, character: Character) -> bool:
+    return character.side in faction.trails and character.leaves_a_trail
+
+
 def trackers(t: Table, faction: Faction) -> list[Faction]:
-    return [other for other in factions_of(t, t.actors) if faction.id in other.trails]
+    return [other for other in t.state.factions.values() if faction.id in other.trails and members(t, other)]
 
 
 def last_seen(factions: list[Faction], character: Character) -> Sighting | None:
@@ -34,14 +38,15 @@ def last_seen(factions: list[Faction], character: Character) -> Sighting | None:
 
 def whereabouts(t: Table, faction: Faction, character: Character) -> str | None:
     """Where a faction believes someone to be this turn. They may have left since."""
-    if tracks(t, faction, character.side):
+    sharers = circle(t, faction)
+    if any(follows(each, character) for each in sharers):
         return character.at
-    sighting = last_seen(circle(t, faction), character)
+    sighting = last_seen(sharers, character)
     return sighting.place if sighting and sighting.turn == t.round else None
 
 
 def _in_view(t: Table, faction: Faction, character: Character) -> bool:
-    if character.side in faction.trails:
+    if follows(faction, character):
         return True
     sighting, at = faction.seen.get(character.id), character.at
     if sighting is None or sighting.turn != t.round or sighting.place != at:
@@ -65,8 +70,7 @@ def sight(t: Table, view: View, character: Character) -> Sight:
 
 def viewed_by(t: Table, view: View) -> list[Faction]:
     """The factions whose knowledge a player has."""
-    own = factions_of(t, view.own)
-    return list(dict.fromkeys([each for faction in own for each in circle(t, faction)]))
+    return circle(t, *factions_of(t, view.own))
 
 
 def introduce(faction: Faction, characters: list[Character]) -> None:
@@ -108,18 +112,29 @@ def survey(t: Table, faction: Faction, place: str) -> None:
 
 def look_around(t: Table) -> list[Faction]:
     """Trackers follow their quarry, and Servants in the open are noticed. Gives the factions that learned something."""
-    in_the_open: dict[str | None, list[Character]] = {}
-    covered = {(character.side, character.at) for character in t.actors if character.hides}
-    for character in t.actors:
-        shows = (character.side, character.at) not in covered and character.state != "dead"
-        if shows and character.role == "servant" and character.at:
-            in_the_open.setdefault(character.at, []).append(character)
-    informed = []
+    nearby, informed = _servants_near(t), []
     for faction in factions_of(t, t.actors):
-        followed = see(t, faction, [c for c in t.actors if c.side in faction.trails]) if faction.trails else []
-        places = dict.fromkeys([member.at for member in members(t, faction) if member.can_act()])
-        noticed = see(t, faction, [character for place in places for character in in_the_open.get(place, ())])
+        if not (faction.trails or faction.id in nearby):
+            continue
+        followed = see(t, faction, [character for character in t.actors if follows(faction, character)])
+        noticed = see(t, faction, nearby.get(faction.id, []))
         report(t, faction, followed, "fog.followed")
         report(t, faction, noticed)
         informed += [faction] * bool(followed or noticed)
     return informed
+
+
+def _servants_near(t: Table) -> dict[int, list[Character]]:
+    """By faction id, the other factions' Servants who are in the open where it has someone standing."""
+    areas: dict[str | None, list[Character]] = {}
+    for character in t.actors:
+        areas.setdefault(character.at, []).append(character)
+    nearby: dict[int, list[Character]] = {}
+    for place, there in areas.items():
+        if place is None or len({character.side for character in there}) < 2:
+            continue
+        covered = {character.side for character in there if character.hides}
+        shown = [c for c in there if c.role == "servant" and c.side not in covered and c.state != "dead"]
+        for side in {character.side for character in there if character.can_act()}:
+            nearby.setdefault(side, []).extend(shown)
+    return nearby

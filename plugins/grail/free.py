@@ -72,7 +72,7 @@ def locate(t: Table, me: list[Character], faction: Rest = "") -> None:
     mine = faction_of(t, one_faction(seers))
     own = [each.id for each in circle(t, mine)]
     others = [c for c in t.actors if c.side not in own and c.at and c.state != "dead"]
-    visible = [c for c in others if c.side in mine.trails or not fog.is_concealed(t, c)]
+    visible = [c for c in others if fog.follows(mine, c) or not fog.is_concealed(t, c)]
     sides = {c.side for c in visible if wanted in ("", fold(c.faction), fold(c.name))}
     found = [character for character in visible if character.side in sides]
     fog.see(t, mine, found)

@@ -153,7 +153,8 @@ def _apart_from(t: Table, faction: Faction) -> Faction:
 @rules.after
 def keep_the_hidden_apart(t: Table) -> None:
     """A faction's players read all that its members do and see, so a hidden NPC joins it only once it is shown."""
-    for character in t.actors:
+    apart = {faction.id for faction in t.state.factions.values() if faction.part_of}
+    for character in [c for c in t.actors if c.hidden or c.side in apart]:
         faction = faction_of(t, character)
         if character.is_secret:
             if of_players(t, faction) and not fight_of(t, character):

@@ -29,6 +29,8 @@ def why_no_action(t: Table, me: Character) -> str | None:
 
 
 def _why_not(t: Table, me: Character, kind: Kind) -> str | None:
+    if closed := why_no_action(t, me):
+        return closed
     reasons = {
         "order.spent": me.spent and kind != "idle",
         "order.fought": me.fought and kind in CHECKED,
@@ -38,7 +40,7 @@ def _why_not(t: Table, me: Character, kind: Kind) -> str | None:
         "order.not_tracked": kind == "shake" and not faction_of(t, me).feels_tracked,
         "order.nowhere": kind in ("fortify", "snipe") and me.at is None,
     }
-    return why_no_action(t, me) or next((reason for reason, holds in reasons.items() if holds), None)
+    return next((reason for reason, holds in reasons.items() if holds), None)
 
 
 def _who(t: Table, me: list[Character], kind: Kind) -> Character:

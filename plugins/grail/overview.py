@@ -15,8 +15,10 @@ rules.status_order = lambda t, character: (character.faction, character.role != 
 
 
 def _whereabouts(t: Table, character: Character) -> Text:
-    key = "report.hidden_at" if fog.is_concealed(t, character) else "report.at"
-    key = key if character.can_act() else "report.down_at"
+    if character.can_act():
+        key = "report.hidden_at" if fog.is_concealed(t, character) else "report.at"
+    else:
+        key = "report.dead" if character.state == "dead" else "report.down_at"
     return Text(key, name=character.name, place=character.at or "?")
 
 
@@ -43,18 +45,27 @@ def review(t: Table) -> None:
     t.tell([GM, readers], "{words}", words=heading)
     for faction in factions:
         faction.feels_tracked = bool(fog.trackers(t, faction))
-        lines = [_roll_call(t, faction), *_trails(t, faction)]
-        for line in lines:
-            t.tell(GM, line)
-        for line in lines + [Text("report.tracked", faction=faction.name)] * faction.feels_tracked:
-            queue(t, faction, t.render(line))
+        for line in map(t.render, [_roll_call(t, faction), *_trails(t, faction)]):
+            t.tell(GM, "{words}", words=line)
+            queue(t, faction, line)
+        if faction.feels_tracked:
+            queue(t, faction, t.render(Text("report.tracked", faction=faction.name)))
     fog.look_around(t)
     deliver(t, *factions)
     for reader in readers:
-        mine = [character for character in t.actors if character.owner == reader and character.can_act()]
-        if mine:
-            first = "report.how_first" if len(mine) > 1 else "report.how_first_alone"
-            t.tell(reader, first if t.round == 1 else "report.how", name=quoted(mine[0].name))
+        _call_for_orders(t, reader)
+
+
+def _call_for_orders(t: Table, player: str) -> None:
+    mine = [character for character in t.actors if character.owner == player and character.can_act()]
+    if t.round == 1:
+        sides = [character.side for character in mine]
+        for fellow in t.actors:
+            if fellow.side in sides and fellow.owner is None and not (fellow.npc or fellow.hidden):
+                t.tell(player, "report.unclaimed", name=fellow.name, typed=quoted(fellow.name))
+    if unordered := [character for character in mine if character.order is None]:
+        first = "report.how_first" if len(mine) > 1 else "report.how_first_alone"
+        t.tell(player, first if t.round == 1 else "report.how", name=quoted(unordered[0].name))
 
 
 @rules.actor_notes

@@ -46,7 +46,7 @@ def search(t: Table, searchers: list[Character]) -> None:
 
 
 def _hunt(t: Table, searcher: Character, order: Order, total: int) -> bool:
-    quarry = [character for character in t.actors if character.side == order.faction]
+    quarry = [character for character in t.actors if character.side == order.faction and character.leaves_a_trail]
     margin = _margin(t, searcher, total, quarry) if quarry else 0
     if margin > 0:
         _follow(t, Lead(searcher.id, quarry[0].side, margin, total))
@@ -82,14 +82,24 @@ def _through(t: Table, lead: Lead) -> int:
 def _follow(t: Table, lead: Lead) -> None:
     mine, quarry = faction_of(t, t.actor(lead.searcher)), t.state.factions[lead.faction]
     trails = [Trail(_through(t, lead), lead.result), mine.trails.get(quarry.id, Trail(0, 0))]
-    mine.trails[quarry.id] = trail = max(trails, key=lambda each: (each.through, each.result))
-    note(t, mine, "search.tracking", faction=quarry.name, turn=trail.through)
-    fog.see(t, mine, members(t, quarry))
-    fog.report(t, mine, members(t, quarry), "fog.followed")
+    lay_trail(t, mine, quarry, max(trails, key=lambda each: (each.through, each.result)))
+
+
+def lay_trail(t: Table, tracker: Faction, quarry: Faction, trail: Trail) -> None:
+    tracker.trails[quarry.id] = trail
+    note(t, tracker, "search.tracking", faction=quarry.name, turn=trail.through)
+    followed = [member for member in members(t, quarry) if member.leaves_a_trail]
+    fog.see(t, tracker, followed)
+    fog.report(t, tracker, followed, "fog.followed")
 
 
 def leads_of(t: Table, searcher: Character) -> dict[Faction, Lead]:
-    return {t.state.factions[lead.faction]: lead for lead in t.state.leads if lead.searcher == searcher.id}
+    leads = t.state.leads if searcher.can_act() else []
+    return {t.state.factions[lead.faction]: lead for lead in leads if lead.searcher == searcher.id}
+
+
+def _must_choose(t: Table, searcher: Character) -> bool:
+    return any(lead.searcher == searcher.id and not lead.passed for lead in t.state.leads)
 
 
 def follow_lead(t: Table, searchers: list[Character], typed: str) -> None:
@@ -109,4 +119,4 @@ def _words(t: Table, view: View, waiting: list[Character]) -> Text:
     return Text("search.prompt", names=[searcher.name for searcher in waiting], choices=choices)
 
 
-LEADS = Window("leads", who=lambda t, character: bool(leads_of(t, character)), sealed=True, prompt=_words)
+LEADS = Window("leads", who=_must_choose, sealed=True, prompt=_words)

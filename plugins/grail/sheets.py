@@ -97,6 +97,8 @@ def _bonus(*checks: str) -> Field:
 
 
 Expression = Annotated[str | None, Field(parse=read_check)]
+#: Something that the bot has decided, and the GM may decide otherwise.
+Ruling = Annotated[bool, Field(seen=Sight.GM, governed=True)]
 
 
 class Order(Struct, omit_defaults=True):
@@ -178,12 +180,14 @@ class Character(Actor, omit_defaults=True):
     # The rest lasts for one action turn.
     order: Annotated[Order | None, INTERNAL] = None
     #: It ambushed at step 2, which was its action.
-    spent: Annotated[bool, INTERNAL] = False
+    spent: Ruling = False
+    #: It has made its attack of this combat turn.
+    attacked: Ruling = False
     #: It gave its order before an ambush at step 2 caught it, and may think again.
     shaken: Annotated[bool, INTERNAL] = False
     #: Its 気配遮断 has dropped.
-    unmasked: Annotated[bool, INTERNAL] = False
-    disturbed: Annotated[bool, INTERNAL] = False
+    unmasked: Ruling = False
+    disturbed: Ruling = False
     travelled: Annotated[bool, INTERNAL] = False
     may_return: Annotated[bool, INTERNAL] = False
     #: Its answer to `!return` or `!stay`, if it has given one.
@@ -210,6 +214,11 @@ class Character(Actor, omit_defaults=True):
     def hides(self) -> bool:
         return self.hidden or (self.concealment > 0 and self.hiding and not self.unmasked and self.can_act())
 
+    @property
+    def leaves_a_trail(self) -> bool:
+        """Whether those who track its faction find it too."""
+        return not self.hidden and self.state != "dead"
+
     def ordered(self, *kinds: Kind) -> bool:
         return self.order is not None and self.order.kind in kinds
 
@@ -229,14 +238,14 @@ class Character(Actor, omit_defaults=True):
     def rest(self) -> None:
         """Forget the action turn."""
         self.order = self.returning = None
-        self.fought = self.spent = self.shaken = self.unmasked = False
+        self.fought = self.spent = self.attacked = self.shaken = self.unmasked = False
         self.disturbed = self.travelled = self.may_return = False
 
 
 class Area(Place, omit_defaults=True):
     population: Annotated[int, Field("pop", seen=Sight.GM, usual=0, minimum=0, disclosed=True)] = 0
     #: People lost in fights that the town has not heard of.
-    unreported: Annotated[int, INTERNAL] = 0
+    unreported: Annotated[int, Field(seen=Sight.GM, usual=0, minimum=0, disclosed=True)] = 0
     #: The population as the news last gave it.
     reported: Annotated[int | None, INTERNAL] = None
 

@@ -68,6 +68,8 @@ class Lead(Struct, array_like=True):
     faction: int
     margin: int
     result: int
+    #: Play has moved on without it. It can still be taken up until the turn ends, in case `!done` was a slip.
+    passed: bool = False
 
 
 class Event(Struct, omit_defaults=True):

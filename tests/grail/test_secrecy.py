@@ -323,3 +323,31 @@ def test_the_room_is_told_how_many_have_yet_to_answer_and_not_who():
     assert war.play("gm: !next").room == "Orders: waiting for 2 players."
     assert war.play("bob: !done").room == "Orders: waiting for 1 player."
     assert war("gm (room): !status").room == "— Turn 1 —\nIt is day.\nOrders: waiting for 1 player."
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "alice: !as Saber search Temple\ngm: !next\ngm: !next\nalice: !track Red",
+        "gm: !know Blue Red\nalice: !as Saber track Red\nalice: !as Mira move Red",
+        "gm: !trail Blue Red 3\nalice: !locate\nalice: !as Saber move Red",
+        "gm: !ally Blue Red\nalice: !whisper Red hello",
+        "gm: !know Blue Red found",
+    ],
+)
+def test_learning_of_a_faction_shows_nothing_of_its_hidden_member(script):
+    def told(secret):
+        war = War(f"{secret}\ngm: !set Assassin role=master")
+        war.play(script)
+        war.next_turn().play("alice: !status\nalice: !map")
+        return war.read("alice")
+
+    assert told("gm: !npc Boss faction=Red at=Park hidden=yes concealment=50") == told("")
+
+
+def test_the_gm_can_hide_someone_who_is_being_tracked():
+    war = War()
+    war.play("gm: !trail Blue Red 9\ngm: !set Assassin hidden=yes at=Park")
+    war.read("alice")
+    war.next_turn().play("alice: !locate Red\nalice: !status")
+    assert "Assassin" not in war.read("alice")
