@@ -11,7 +11,7 @@ from teban.core.command import Command
 from teban.core.errors import Refusal
 from teban.core.names import WORDS_IN_A_NAME, near_miss
 from teban.core.text import Text
-from teban.grammar.commands import PREFIXES, CommandLine, Word, fold, parse_command
+from teban.grammar.commands import PREFIXES, CommandLine, Word, command_name, fold, parse_command
 
 if TYPE_CHECKING:
     from teban.core.table import Table
@@ -44,7 +44,7 @@ class Dispatch:
         if not text:
             return False
         # Only the name is parsed until it is known that the command takes no pasted block.
-        name = parse_command(text[: limits.LINE_LENGTH].split(maxsplit=1)[0]).name
+        name = command_name(text[: limits.LINE_LENGTH])
         command = t.rulebook.commands.get(name)
         if command is not None and command.takes_block:
             self.took_rest = True
@@ -112,7 +112,7 @@ class Dispatch:
         for count in range(WORDS_IN_A_NAME - 1, 0, -1):
             *words, rest = text.split(maxsplit=count) or [""]
             if words:
-                command = t.rulebook.commands.get(parse_command(rest).name.lstrip(PREFIXES[0]))
+                command = t.rulebook.commands.get(command_name(rest).lstrip(PREFIXES[0]))
                 view = t.view_of(t.user) if command and self._is_private(command) else t.view
                 if view.named(name := " ".join([first, *words])):
                     return name, rest

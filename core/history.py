@@ -65,7 +65,7 @@ _decode_record = msgspec.json.Decoder(Record).decode
 _decode_header = msgspec.json.Decoder(Header).decode
 _RING = limits.UNDO_STEPS + 1
 #: A table that no room sits at, such as a linked channel's own, has its clocks stopped.
-_SAVE = "UPDATE tables SET record = ?1, deadline = (SELECT ?2 FROM rooms WHERE table_id = ?3) WHERE id = ?3"
+_SET_DEADLINE = "UPDATE tables SET deadline = (SELECT ?1 FROM rooms WHERE table_id = ?2) WHERE id = ?2"
 
 
 class History:
@@ -74,7 +74,8 @@ class History:
         self._table_id = table_id or 0
         row = self._execute("SELECT record FROM tables WHERE id = ?", (table_id,)).fetchone()
         self.record = _decode_record(row[0]) if row else Record()
-        self._stored = encode(self.record)
+        self._stored = row[0] if row else encode(self.record)
+        self._had_alarms = bool(self.record.alarms)
 
     def _row(self, number: int) -> int:
         return self._table_id << 16 | number % _RING
@@ -98,5 +99,6 @@ class History:
     def save(self) -> None:
         stored = encode(self.record)
         if stored != self._stored:
-            deadline = min(self.record.alarms.values(), default=None)
-            self._execute(_SAVE, (stored, deadline, self._table_id))
+            self._execute("UPDATE tables SET record = ? WHERE id = ?", (stored, self._table_id))
+            if self.record.alarms or self._had_alarms:
+                self._execute(_SET_DEADLINE, (min(self.record.alarms.values(), default=None), self._table_id))

@@ -88,6 +88,8 @@ class Database:
                 os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
             self._connection = sqlite3.connect(path or ":memory:", isolation_level=None)
             self.execute = self._connection.execute
+            # A commit touches nine or ten pages and changes little in most. An existing file keeps the size it has.
+            self.execute("PRAGMA page_size=2048")
             self.execute("PRAGMA journal_mode=WAL")
             self.execute("PRAGMA synchronous=FULL")
             self.execute("PRAGMA temp_store=MEMORY")
@@ -114,11 +116,6 @@ class Database:
     def roll_back_to(self, savepoint: str) -> None:
         self.memory.undo()
         self.execute(f"ROLLBACK TO {savepoint}")
-
-    def backup(self, destination: Path) -> None:
-        copy = Database(destination)
-        self._connection.backup(copy._connection)
-        copy.close()
 
     def close(self) -> None:
         self._connection.close()

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Literal, NamedTuple, cast
+from typing import Any, Literal, NamedTuple, cast
 
 from lark import Lark, Token, Transformer
 
@@ -13,6 +13,7 @@ OPENING_QUOTES = tuple('"＂“「『')
 _DASHES = str.maketrans("−‐‑–—", "-----")
 #: A Japanese input method types a long vowel for the minus key.
 _MINUS = re.compile(r"(?<![ぁ-ヿ])ー(?=[0-9])")
+_LETTER = re.compile(r"\w")
 _NAME_LENGTH = 64
 
 Operator = Literal["=", "+=", "-="]
@@ -64,25 +65,38 @@ class CommandLine(NamedTuple):
         return self.text[self.arguments[index].start :] if index < len(self.arguments) else ""
 
 
+class _Span(NamedTuple):
+    """Where an argument lies in its line."""
+
+    start: int
+    #: A word without its quotes, or the value of an assignment.
+    text: slice
+    quoted: bool = False
+    field: slice | None = None
+    operator: Operator = "="
+
+
 class _Builder(Transformer[Token, object]):
     def command(self, children: list[object]) -> list[object]:
+        return children[1:]
+
+    def arguments(self, children: list[object]) -> list[object]:
         return children
 
-    arguments = command
-
-    def word(self, children: list[Token]) -> Word:
+    def word(self, children: list[Token]) -> _Span:
         (token,) = children
-        quoted = token.type == "QUOTED"
-        return Word(token[1:-1].strip() if quoted else token.value, token.start_pos or 0, quoted)
+        start, quoted = token.start_pos or 0, token.type == "QUOTED"
+        return _Span(start, slice(start + quoted, start + len(token) - quoted), quoted)
 
-    def assignment(self, children: list[Token | Word]) -> Assignment:
+    def assignment(self, children: list[Any]) -> _Span:
         token, *value = children
-        assert isinstance(token, Token)
         field, sign = token[:-1], fold(token[-2])
         operator: Operator = "="
         if sign in ("+", "-") and len(field) > 1:
             field, operator = field[:-1], "+=" if sign == "+" else "-="
-        return Assignment(field.rstrip(), operator, value[0][0] if value else "", token.start_pos or 0)
+        start = token.start_pos
+        text = value[0].text if value else slice(0)
+        return _Span(start, text, field=slice(start, start + len(field.rstrip())), operator=operator)
 
 
 @cache
@@ -91,12 +105,32 @@ def _parser() -> Lark:
     return Lark(grammar, parser="lalr", start=["command", "arguments"], transformer=_Builder())
 
 
-@lru_cache(maxsize=256)
+def _spans(shape: str, start: str) -> list[_Span]:
+    return cast(list[_Span], _parser().parse(shape, start=start))
+
+
+_known_spans = lru_cache(maxsize=1024)(_spans)
+
+
+def _arguments(text: str, start: str) -> tuple[Argument, ...]:
+    """The grammar tells no letter or digit from another, so one parse serves every short line of the same shape."""
+    spans = _known_spans(_LETTER.sub("x", text), start) if len(text) <= _NAME_LENGTH else _spans(text, start)
+    arguments: list[Argument] = []
+    for at, words, quoted, field, operator in spans:
+        value = text[words].strip()
+        arguments.append(Word(value, at, quoted) if field is None else Assignment(text[field], operator, value, at))
+    return tuple(arguments)
+
+
+def command_name(text: str) -> str:
+    """The folded first word of what follows the prefix. It must not be blank."""
+    return fold(text.split(maxsplit=1)[0])
+
+
 def parse_command(text: str) -> CommandLine:
     """Parse what follows the prefix. It must not be blank."""
-    name, *arguments = cast(list[Argument], _parser().parse(text, start="command"))
-    return CommandLine(fold(str(name)), tuple(arguments), text)
+    return CommandLine(command_name(text), _arguments(text, "command"), text)
 
 
 def parse_arguments(text: str) -> tuple[Argument, ...]:
-    return tuple(cast(list[Argument], _parser().parse(text, start="arguments")))
+    return _arguments(text, "arguments")

@@ -24,6 +24,7 @@ from teban.core.view import View
 from teban.grammar.commands import Assignment
 
 if TYPE_CHECKING:
+    from teban.core.history import Header
     from teban.core.plugin import Plugin
     from teban.core.session import Session
 
@@ -52,6 +53,7 @@ class Table(Rolling[A], Playing[A], Generic[A, S, P]):
         self.lasting = False
         self.has_loaded = False
         self._views: dict[str | None, View[A]] = {}
+        self._options: dict[type, tuple[Header, Any]] = {}
         self._cache: dict[str, Any] = {}
 
         #: What was typed.
@@ -124,7 +126,10 @@ class Table(Rolling[A], Playing[A], Generic[A, S, P]):
 
     def options(self, kind: type[T]) -> T:
         """The table's values for a plugin's options struct."""
-        return msgspec.convert(self.header.options, kind)
+        known = self._options.get(kind)
+        if known is None or known[0] is not self.header:
+            known = self._options[kind] = (self.header, msgspec.convert(self.header.options, kind))
+        return known[1]
 
     def shelf(self, name: str, kind: type[T]) -> Shelf[T]:
         """Storage at this table that undo leaves alone. Name it after your plugin."""
