@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import Annotated, Literal
 
-from teban.core import Field, Refusal, Rest, Sight, Text, fold, word_for
+from teban.core import GM, Field, Refusal, Rest, Sight, Text, fold, word_for
 from teban.plugins.laurentia.checks import make_check
 from teban.plugins.laurentia.fighter import WINDOWS, Fighter, Table, Timing, reader_of, rules
 
@@ -57,7 +57,7 @@ def _act(t: Table, me: Fighter, timing: Timing | None, what: str, target: list[F
     if now in WINDOWS:
         if t.declared(me) is not None:
             raise Refusal("deed.one_each", name=me.name)
-        t.declare(me, come_up, what=what)
+        t.declare(me, come_up, what=what, unseen=me.lurks and me not in t.wait.actors)
         t.say("deed.declares", who=me, deed=deed)
     else:
         t.say(verb, who=me, deed=deed, action=word_for(t, t.spend(me, timing or "major"), "action"))
@@ -84,8 +84,12 @@ def other(
 
 
 @rules.declaration()
-def come_up(t: Table, me: Fighter, /, *, what: str) -> None:
-    t.ask(me, carry_out, what=what)
+def come_up(t: Table, me: Fighter, /, *, what: str, unseen: bool = False) -> None:
+    """A question would stop the table, and so give away a hidden NPC that it has not waited for."""
+    if unseen and me.lurks:
+        t.tell(GM, "deed.hidden_comes_up", who=me, what=what)
+    else:
+        t.ask(me, carry_out, what=what)
 
 
 @rules.question(default="done")

@@ -12,6 +12,8 @@ def attack(t: Table, me: Fighter, target: Fighter, dice: Dice = DEFAULT_CHECK) -
     """Spend the major action on an attack. The target rolls to defend, and after a hit you roll damage."""
     if target.outside:
         raise Refusal("fight.outside", name=target.name)
+    if me.lurks and target.lurks:
+        raise Refusal("fight.both_hidden")
     score = make_check(t, me, dice, Text("fight.attack", target=target))
     if target.can_act():
         t.ask(target, defend, by=me, score=score)

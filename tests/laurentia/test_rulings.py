@@ -189,3 +189,18 @@ def test_the_gm_can_allow_a_second_pass_and_an_early_entry(fight):
     order(fight, 5)
     fight.play("e: !join E init=1\ngm: !set E outside=no acted=no\ngm: !set A passed=no\na: !pass")
     assert order(fight, 2) == "EA"
+
+
+def test_a_hidden_npcs_declaration_pauses_play_only_after_a_hold(table):
+    table.play(PARTY + "a: !skill A Ward timing=setup\ngm (dm): !npc Ghost hidden=yes init=1\ngm: !start")
+    heard = table.play("gm (dm): !as Ghost use Mist\na: !done")
+    assert heard.room.endswith("▶ A (a) is up: move, minor, major.") and "Waiting" not in heard.room
+    assert "Ghost's Mist comes up" in heard.to("gm")
+    table.play("gm: !end\ngm (dm): !as Ghost hold setup\ngm: !start\na: !done")
+    assert "!withdraw" in table.play("gm (dm): !as Ghost use Mist").to("gm")
+
+
+def test_two_hidden_npcs_do_not_make_the_table_wait_for_each_other(table):
+    table.play(PARTY + "gm (dm): !npc Ghost x2 hidden=yes\ngm: !start")
+    heard = table("gm (dm): !as Ghost1 attack Ghost2")
+    assert heard.refused and heard.audiences == {"gm"}
