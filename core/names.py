@@ -12,6 +12,8 @@ from teban.grammar.commands import fold
 
 WORDS_IN_A_NAME = 4
 _NO_HINT = Text("suggest.nothing")
+#: A name is often sent before the keyboard has converted it.
+_AS_KATAKANA = {code: code + ord("ァ") - ord("ぁ") for code in range(ord("ぁ"), ord("ゖ") + 1)}
 _JOINER = "\u200d"
 
 
@@ -42,7 +44,8 @@ def without_particle(typed: str) -> str:
 
 def near_miss(typed: str, names: Iterable[str], otherwise: Text = _NO_HINT) -> Text:
     """A sentence offering up to three names that a typo or an abbreviation might have meant."""
-    wanted, folded = fold(typed[: limits.NAME_LENGTH]), {fold(name): name for name in names}
+    wanted = fold(typed[: limits.NAME_LENGTH]).translate(_AS_KATAKANA)
+    folded = {fold(name).translate(_AS_KATAKANA): name for name in names}
     close = [name for name in folded if name.startswith(wanted)] or get_close_matches(wanted, folded, cutoff=0.7)
     return Text("suggest.close", names=[folded[name] for name in close[:3]]) if close else otherwise
 

@@ -333,3 +333,8 @@ def test_several_characters_are_claimed_at_once_or_not_at_all(party, typed):
 def test_a_ruleset_goes_by_the_title_that_the_list_shows(table, title, name):
     table.play(f"gm: !lang ja\ngm: !ルール {title}")
     assert table.peek().header.ruleset == name
+
+
+def test_a_name_left_in_hiragana_gets_the_katakana_suggested(party):
+    party.play("gm: !npc ミオ")
+    assert "Did you mean ミオ?" in party("a: !status みお").room
