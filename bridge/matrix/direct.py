@@ -1,19 +1,25 @@
 """Finding or making the room in which one user, and nobody else, can be told something."""
 
 import asyncio
+import time
 from contextlib import suppress
 
 from teban.bridge.backoff import stored
 from teban.bridge.delivery import Later, Throttled, Undeliverable
-from teban.bridge.matrix.api import Homeserver, Json, Rejected, Unreachable, field
+from teban.bridge.matrix.api import Homeserver, Json, Rejected, Unreachable, field, server_of
 from teban.bridge.matrix.directory import Directory
-from teban.bridge.matrix.encryption import Encryption
+from teban.bridge.matrix.encryption import MEGOLM, Encryption
 from teban.bridge.matrix.state import DIRECT_MARK, RoomState
 
 #: How long a message waits for someone who cannot be invited or given its key, or for a room that mutes the bot.
 PATIENCE_SECONDS = 120.0
 INVITE_RETRY_SECONDS = 60.0
-_MEGOLM = {"type": "m.room.encryption", "content": {"algorithm": "m.megolm.v1.aes-sha2"}}
+#: How long a first message waits for its reader's server to return, and for a reader who must be there to get it.
+ARRIVAL_SECONDS = 900.0
+_LOOK_SECONDS = 0.5
+#: Time for a client that has just joined to look up the bot's device.
+_SETTLE_SECONDS = 1.5
+_MEGOLM = {"type": "m.room.encryption", "content": {"algorithm": MEGOLM}}
 #: Someone who is invited later cannot scroll back to the secrets.
 _NO_HISTORY = {"type": "m.room.history_visibility", "content": {"history_visibility": "invited"}}
 
@@ -25,8 +31,45 @@ class DirectChats:
         self._encryption = encryption
         self._listing = asyncio.Lock()
         self._list_path = ("user", directory.me, "account_data", "m.direct")
+        #: By user: the chat that they have yet to join, and until when their messages wait for that.
+        self._awaited: dict[str, tuple[str, float]] = {}
 
     async def room_for(self, user: str) -> RoomState:
+        if user in self._awaited:
+            await self._see_in(user)
+        room = await self._find_or_create(user)
+        waited = self._awaited.get(user, ("", 0.0))[0] == room.id
+        if user not in room.joined and not waited and await self._would_miss_it(room, user):
+            self._awaited[user] = room.id, time.monotonic() + ARRIVAL_SECONDS
+            raise Later("they have not joined yet", seconds=_LOOK_SECONDS)
+        return room
+
+    async def _would_miss_it(self, room: RoomState, user: str) -> bool:
+        """Whether a message sent before they join may not show.
+
+        Another server is not sent it, and fetches it only if they scroll back. A client that trusts only signed
+        devices gives up on it, unless it knows the bot's device from another encrypted room.
+        """
+        return self._is_remote(user) or (
+            room.encrypted and self._directory.plays_in_the_clear(user) and await self._encryption.is_cross_signed(user)
+        )
+
+    def _is_remote(self, user: str) -> bool:
+        return server_of(user) != server_of(self._directory.me)
+
+    async def _see_in(self, user: str) -> None:
+        room_id, until = self._awaited[user]
+        room = self._directory.rooms.get(room_id) or RoomState(room_id)
+        if time.monotonic() > until:  # the history is then their best chance
+            return
+        if user not in room.joined.keys() | room.departed and self._directory.chats.get(user) == room_id:
+            raise Later("they have not joined yet", seconds=_LOOK_SECONDS)
+        del self._awaited[user]
+        if user in room.departed and self._directory.chats.get(user) in (room_id, None):
+            raise Undeliverable("the invitation to a direct chat was declined")
+        await asyncio.sleep(_SETTLE_SECONDS)
+
+    async def _find_or_create(self, user: str) -> RoomState:
         """The state comes from the homeserver each time: the last sync may predate a newcomer, or the room itself."""
         directory = self._directory
         usual = directory.chats.get(user)
@@ -53,7 +96,18 @@ class DirectChats:
                 await self._server.post("rooms", room_id, "leave", body={})
         return None
 
+    async def _await_server_of(self, user: str) -> None:
+        """An invitation that fails leaves an empty room behind, so something harmless is asked first."""
+        try:
+            with suppress(Rejected):
+                await self._server.get("profile", user)
+        except Unreachable as error:
+            await self._server.get("account", "whoami")
+            raise Later(f"their server is away ({error})", patience=ARRIVAL_SECONDS) from None
+
     async def _create(self, user: str) -> RoomState:
+        if self._is_remote(user):
+            await self._await_server_of(user)
         # Only someone who plays in the clear, on a client that cannot encrypt, gets a plain chat.
         plain = self._directory.plays_in_the_clear(user) and await self._encryption.cannot_encrypt(user)
         request = {

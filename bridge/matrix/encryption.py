@@ -13,11 +13,13 @@ from nio.crypto import Olm, OlmDevice
 from nio.event_builders import DummyMessage
 
 from teban.bridge.backoff import stored
-from teban.bridge.matrix.api import Homeserver, Json, Rejected, field
+from teban.bridge.matrix.api import Homeserver, Json, Rejected, field, server_of
 from teban.bridge.matrix.keystore import KeyStore
+from teban.bridge.matrix.late_keys import LateKeys
 
 log = logging.getLogger(__name__)
 ENCRYPTED = "m.room.encrypted"
+MEGOLM = "m.megolm.v1.aes-sha2"
 ONE_TIME_KEY = "signed_curve25519"
 #: How long a silent server, or a device that has run out of one-time keys, is left alone.
 RETRY_SECONDS = 30.0
@@ -27,15 +29,18 @@ _REPLAY_MEMORY = 1000
 
 
 class Encryption:
-    def __init__(self, server: Homeserver, store: KeyStore) -> None:
+    def __init__(self, server: Homeserver, store: KeyStore, late_keys: LateKeys) -> None:
         self._server = server
         self._store = store
+        self._late_keys = late_keys
         self._olm = Olm(store.user_id, store.device_id, store)
         self._olm.message_index_store = LRUCache(_REPLAY_MEMORY)
         self._device_changes: Counter[str] = Counter()
         #: For each user, the count of changes that our copy of their devices reflects, and until when it will do.
         self._devices_known: dict[str, tuple[int, float]] = {}
         self._claim_after: dict[str, float] = {}
+        #: The servers that did not answer the last request for keys, and when each may be asked again.
+        self._silent: dict[str, float] = {}
         self._unsent_keys: Json | None = None
 
     @property
@@ -119,21 +124,48 @@ class Encryption:
         return event | {"type": clear.get("type"), "content": content}
 
     async def devices(self, users: Collection[str]) -> list[OlmDevice]:
-        now = time.monotonic()
-        stale = {}
-        for user in users:
-            changes, good_until = self._devices_known.get(user, (0, 0.0))
-            if changes != self._device_changes[user] or good_until < now:
-                stale[user] = self._device_changes[user]
+        stale = {user: self._device_changes[user] for user in users if self._is_stale(user) and self._may_ask(user)}
         if stale:
-            query = {"device_keys": {user: [] for user in stale}, "timeout": _FEDERATION_MS}
-            found = field(await self._server.post("keys", "query", body=query), "device_keys", dict)
-            for user, changes in stale.items():
-                self._devices_known[user] = (changes, math.inf if found.get(user) else now + RETRY_SECONDS)
+            found, answered = await self._ask("query", "device_keys", {user: [] for user in stale})
+            for user in answered:
+                good_for = math.inf if found.get(user) else RETRY_SECONDS
+                self._devices_known[user] = (stale[user], time.monotonic() + good_for)
                 if user in found:
                     self._absorb(KeysQueryResponse({user: found[user]}, {}), user)
             await self._commit()
         return [device for user in users for device in self._olm.device_store.active_user_devices(user)]
+
+    def _is_stale(self, user: str) -> bool:
+        changes, good_until = self._devices_known.get(user, (0, 0.0))
+        return changes != self._device_changes[user] or good_until < time.monotonic()
+
+    def _may_ask(self, user: str) -> bool:
+        return self._silent.get(server_of(user), 0) <= time.monotonic()
+
+    async def _ask(self, action: str, kind: str, wanted: Json) -> tuple[Json, list[str]]:
+        """The keys that came, and the users whose servers answered."""
+        answer = await self._server.post("keys", action, body={kind: wanted, "timeout": _FEDERATION_MS})
+        failed = field(answer, "failures", dict)
+        for user in wanted:
+            self._silent.pop(server_of(user), None)
+        self._silent |= dict.fromkeys(failed, time.monotonic() + RETRY_SECONDS)
+        return field(answer, kind, dict), [user for user in wanted if server_of(user) not in failed]
+
+    def heard_from(self, users: Iterable[str]) -> None:
+        """Their servers are there, so they need not be left alone any longer."""
+        for server in self._silent.keys() & set(map(server_of, users)):
+            self._silent[server] = 0
+            self._late_keys.alarm.ring()
+
+    def _is_cut_off(self, user: str) -> bool:
+        """Whether a silent server keeps us from giving a key to all of a user's devices."""
+        return server_of(user) in self._silent and (
+            self._is_stale(user) or not all(map(self._has_session, self._olm.device_store.active_user_devices(user)))
+        )
+
+    async def is_cross_signed(self, user: str) -> bool:
+        answer = await self._server.post("keys", "query", body={"device_keys": {user: []}})
+        return user in field(answer, "master_keys", dict)
 
     async def cannot_encrypt(self, user: str) -> bool:
         """True only if the user's server says that none of their devices has keys."""
@@ -152,31 +184,55 @@ class Encryption:
 
     async def _claim(self, devices: Iterable[OlmDevice]) -> None:
         now = time.monotonic()
-        due = [device for device in devices if self._claim_after.get(device.curve25519, 0) <= now]
+        due = [one for one in devices if self._claim_after.get(one.curve25519, 0) <= now and self._may_ask(one.user_id)]
         wanted: Json = {}
         for device in due:
             wanted.setdefault(device.user_id, {})[device.id] = ONE_TIME_KEY
         if wanted:
-            answer = await self._server.post("keys", "claim", body={"one_time_keys": wanted, "timeout": _FEDERATION_MS})
-            for user, keys in field(answer, "one_time_keys", dict).items():
+            found, answered = await self._ask("claim", "one_time_keys", wanted)
+            for user, keys in found.items():
                 self._absorb(KeysClaimResponse({user: keys}, {}), user)
-            self._claim_after |= {device.curve25519: now + RETRY_SECONDS for device in due}
+            self._claim_after |= {one.curve25519: now + RETRY_SECONDS for one in due if one.user_id in answered}
             await self._commit()
 
     async def _send_to_devices(self, body: Json) -> None:
         await self._commit()
         await self._server.put("sendToDevice", ENCRYPTED, secrets.token_hex(12), body=body)
 
+    async def _reach(self, users: Collection[str]) -> list[OlmDevice]:
+        """Those of their devices that can be sent a key now."""
+        devices = await self.devices(users)
+        await self._claim([device for device in devices if not self._has_session(device)])
+        return [device for device in devices if self._has_session(device)]
+
+    async def give_late_keys(self) -> None:
+        await self._late_keys.run(self._give, RETRY_SECONDS)
+
+    async def _give(self, user: str, key: Json) -> bool:
+        devices = await self._reach([user])
+        if self._is_cut_off(user):
+            return False
+        olm = self._olm
+        sealed = {
+            one.id: olm._olm_encrypt(olm.session_store.get(one.curve25519), one, "m.room_key", key) for one in devices
+        }
+        await self._send_to_devices({"messages": {user: sealed}})
+        return True
+
     async def share(self, room: str, users: Collection[str]) -> bool:
         """See that the devices of these users, and no others, hold the room's key. False if none could be given it."""
         olm = self._olm
-        devices = await self.devices(users)
-        await self._claim([device for device in devices if not self._has_session(device)])
-        readers = {(device.user_id, device.id) for device in devices if self._has_session(device)}
+        readers = {(device.user_id, device.id) for device in await self._reach(users)}
+        # Someone who is owed the key counts as holding it, so that it is replaced if they leave.
+        owed = {(user, "") for user in users if self._is_cut_off(user)}
         session = olm.outbound_group_sessions.get(room)
-        if session is None or session.expired or session.users_shared_with - readers:
+        if session is None or session.expired or session.users_shared_with - readers - owed:
             olm.create_outbound_group_session(room)
             session = olm.outbound_group_sessions[room]
+        for user, _ in owed - session.users_shared_with:
+            key = {"algorithm": MEGOLM, "room_id": room, "session_id": session.id, "session_key": session.session_key}
+            session.users_shared_with.add((user, ""))
+            await self._late_keys.owe(user, key)
         if readers - session.users_shared_with:
             session.shared = False  # or nio would start a new session
             for recipients, body in list(olm.share_group_session_parallel(room, list(users))):
@@ -187,7 +243,7 @@ class Encryption:
                     raise
                 session.users_shared_with |= recipients
         session.shared = True
-        return bool(readers)
+        return bool(readers or owed)
 
     def encrypt(self, room: str, content: Json) -> Json:
         """Call it straight after `share`."""

@@ -23,6 +23,7 @@ from teban.bridge.matrix.encryption import Encryption
 from teban.bridge.matrix.inbox import BATCH_BYTES, Inbox
 from teban.bridge.matrix.invitations import Invitations
 from teban.bridge.matrix.keystore import KeyStore
+from teban.bridge.matrix.late_keys import LateKeys
 from teban.bridge.matrix.login import Account
 from teban.bridge.matrix.pruning import keep_pruning
 from teban.bridge.matrix.reader import Reader
@@ -54,7 +55,7 @@ class MatrixNetwork:
             await self._account.connect(server)
             store = KeyStore(self._account.login.user_id, self._account.login.device_id, self._keys_path)
             with closing(store.database):
-                encryption = Encryption(server, store)
+                encryption = Encryption(server, store, LateKeys(Notes(self._hub.engine.database, "matrix.late_keys")))
                 try:
                     await patiently(lambda: establish_device(server, self._account, encryption, self._notes))
                     if self._notes.get(RESTORED):
@@ -97,8 +98,9 @@ class MatrixNetwork:
             log.warning("maps go as text, since no Japanese font was found; install fonts-noto-cjk or set TEBAN_FONT")
         log.info("listening as %s in %d rooms", directory.me, len(directory.rooms))
         async with asyncio.TaskGroup() as group:
-            for job in (delivery.run(), reader.run(), invitations.run(), keep_pruning(database)):
+            for job in (delivery.run(), reader.run(), invitations.run(), encryption.give_late_keys()):
                 group.create_task(job)
+            group.create_task(keep_pruning(database))
             while True:
                 await sync.step(recovered=recovered)
                 await reader.give_up_on_keys()

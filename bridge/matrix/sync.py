@@ -2,7 +2,6 @@
 
 import asyncio
 import heapq
-import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,20 +19,19 @@ from teban.bridge.matrix import events
 from teban.bridge.matrix.api import Homeserver, Json, Rejected, address, client_path, field, patiently
 from teban.bridge.matrix.directory import Directory
 from teban.bridge.matrix.encryption import ENCRYPTED, ONE_TIME_KEY, Encryption
+from teban.bridge.matrix.gaps import Gaps
 from teban.bridge.matrix.inbox import Inbox, Item
 from teban.bridge.matrix.invitations import Invitations
 from teban.bridge.matrix.state import RoomState
 from teban.bridge.words import notify
 from teban.core.storage import Notes
 
-log = logging.getLogger(__name__)
 POLL_SECONDS = 25
 #: The note that says how far the bot has read.
 TOKEN = "token"
 _FULL_STATE_SECONDS = 600
 #: A homeserver works on one request at a time, so a reply is given a head start over the next sync.
 _HEAD_START_SECONDS = 0.02
-_PAGE_EVENTS = 500
 _NOTHING: Json = {"not_types": ["*"]}
 _FILTER = msgspec.json.encode(
     {
@@ -89,6 +87,7 @@ class Sync:
         self._encryption = encryption
         self._invitations = invitations
         self._inbox = inbox
+        self._gaps = Gaps(server, directory.me, Notes(hub.engine.database, "matrix.marks"))
         self._token = notes.get(TOKEN)
         self._answered = False
 
@@ -104,6 +103,7 @@ class Sync:
         for room, change in news.items():
             self._directory.rooms.setdefault(room, RoomState(room)).apply(change.state)
         items = await stored(lambda: self._store(answer["next_batch"], rooms, news))
+        self._encryption.heard_from(item.sender for item in items)
         self._inbox.queue(items)
         self._token = answer["next_batch"]
         if new_keys:
@@ -136,8 +136,7 @@ class Sync:
         state = [*_events(section, "state"), *(event for event in timeline if "state_key" in event)]
         if self._token is None:  # a first run answers nothing from before it
             return _News(state, [], [], joined=False)
-        if field(section, "timeline", dict).get("limited") and not any(events.is_own_join(one, me) for one in timeline):
-            timeline = await self._gap(room, self._token, section["timeline"]["prev_batch"]) + timeline
+        timeline = await self._gaps.fill(room, self._token, field(section, "timeline", dict))
         joins = [index for index, event in enumerate(timeline) if events.is_own_join(event, me)]
         arrival = joins[-1] if joins else 0
         since_invited = takewhile(lambda event: event.get("state_key") != me, reversed(timeline[:arrival]))
@@ -152,21 +151,6 @@ class Sync:
             if _is_heard(event, me) and (index >= answered or event["type"] not in _MESSAGES)
         ]
         return _News(state, heard, [timeline[index] for index in own], joined=bool(joins), missed=missed)
-
-    async def _gap(self, room: str, start: str, end: str) -> list[Json]:
-        """The events that a sync left out because there were too many."""
-        missed: list[Json] = []
-        query: dict[str, str | int] = {"from": start, "to": end, "dir": "f", "limit": _PAGE_EVENTS}
-        while True:
-            try:
-                page = await patiently(lambda: self._server.get("rooms", room, "messages", **query))
-            except Rejected as error:
-                log.warning("cannot read what was missed in %s: %s", room, error)
-                return missed
-            missed += page["chunk"]
-            if page.get("end") in (None, query["from"]):
-                return missed
-            query["from"] = page["end"]
 
     def _store(self, token: str, rooms: Json, news: dict[str, _News]) -> list[Item]:
         directory = self._directory
@@ -187,6 +171,7 @@ class Sync:
                 directory.note_sent(room, change.own)
                 if change.joined:
                     self._explain_chat(directory.rooms[room], change)
+            self._gaps.mark({room: change.heard for room, change in news.items()})
             self._notes.set(TOKEN, token)
             if backed_up_at := self._notes.get(RESTORED):
                 self._announce_restore(float(backed_up_at), news)

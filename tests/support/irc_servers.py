@@ -8,6 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from support.certificates import self_signed
 from support.needs import require
 from support.synapse import free_port
 
@@ -76,13 +77,9 @@ class InspIRCd(Daemon):
     MODULES = "cap ircv3 ircv3_accounttag ircv3_chghost namesx sasl services_account spanningtree ssl_gnutls"
 
     def __init__(self, *, stock_limits=False, password="", modules="", more=""):
-        openssl = program("openssl")
         super().__init__("inspircd")
         self.tls_port, self.link_port = free_port(), free_port()
-        self.certificate = self.folder / "cert.pem"
-        request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -keyout key.pem -out cert.pem"
-        subject = "-days 2 -subj /CN=irc.test -addext subjectAltName=IP:127.0.0.1"
-        subprocess.run([openssl, *request.split(), *subject.split()], cwd=self.folder, check=True, capture_output=True)
+        self.certificate = self_signed(self.folder)
         flood = 'threshold="10" recvq="8192"' if stock_limits else 'threshold="9999" commandrate="999999" recvq="1M"'
         modules = "\n".join(f'<module name="{name}">' for name in f"{self.MODULES} {modules}".split())
         self.config.write_text(f"""

@@ -4,6 +4,7 @@ import asyncio
 import io
 import re
 import secrets
+from contextlib import suppress
 from dataclasses import dataclass
 
 import aiohttp
@@ -78,6 +79,7 @@ class Player(Listener):
         self.name = name
         self.accepts_invitations = True
         self._recorded = set()
+        self._keyless = []
         account = synapse.register(f"{name}-{secrets.token_hex(3)}", PASSWORD)
         self.user_id = account["user_id"]
         config = nio.AsyncClientConfig(
@@ -108,6 +110,9 @@ class Player(Listener):
     async def _sync(self, timeout):
         client = self.client
         response = await client.sync(timeout, {"room": {"timeline": {"limit": 500}}, "presence": {"types": []}})
+        for room, event in self._keyless if getattr(response, "to_device_events", None) else ():
+            with suppress(nio.EncryptionError):
+                self._record(room, client.decrypt_event(event))
         if client.should_upload_keys:
             await client.keys_upload()
         if client.should_query_keys:
@@ -118,7 +123,9 @@ class Player(Listener):
             await client.join(room)
 
     def _record(self, room, event):
-        if event.source["type"] == "m.room.message" and event.event_id not in self._recorded:
+        if isinstance(event, nio.MegolmEvent):
+            self._keyless.append((room, event))
+        elif event.source["type"] == "m.room.message" and event.event_id not in self._recorded:
             self._recorded.add(event.event_id)
             self.messages.append(
                 Heard(room.room_id, event.sender, event.event_id, event.source["content"], event.decrypted)

@@ -10,9 +10,11 @@ import sys
 import time
 import urllib.request
 from contextlib import suppress
+from ipaddress import ip_network
 
 import pytest
 
+from support.certificates import self_signed
 from support.needs import require
 
 SERVER_NAME = "teban.test"
@@ -36,7 +38,7 @@ def free_port():
 class Synapse:
     """`settings` override the configuration. With `rate_limits`, all but sign-up and login keep their defaults."""
 
-    def __init__(self, folder, *, rate_limits=False, **settings):
+    def __init__(self, folder, *, rate_limits=False, listeners=(), **settings):
         require(importlib.util.find_spec("synapse"), "matrix-synapse is not installed")
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
@@ -48,7 +50,7 @@ class Synapse:
         (folder / "log.yaml").write_text(json.dumps({"version": 1, "root": {"level": "ERROR"}}))
         config = {
             "server_name": SERVER_NAME,
-            "listeners": [listener],
+            "listeners": [listener, *listeners],
             "database": {"name": "sqlite3", "args": {"database": str(folder / "synapse.db")}},
             "media_store_path": str(folder / "media"),
             "signing_key_path": str(folder / "signing.key"),
@@ -101,6 +103,33 @@ class Synapse:
         """The server's answer: user_id, device_id and access_token."""
         body = {"username": name, "password": password, "auth": {"type": "m.login.dummy"}, **more}
         return self.request("POST", "v3/register", body)
+
+
+def federated_pair(folder):
+    """Two homeservers, not yet started, that may reach each other and nothing else."""
+    certificate, ports = self_signed(folder), [free_port(), free_port()]
+    names = [f"127.0.0.1:{port}" for port in ports]
+    listener = {"bind_addresses": ["127.0.0.1"], "type": "http", "tls": True, "resources": [{"names": ["federation"]}]}
+    elsewhere = [*map(str, ip_network("0.0.0.0/0").address_exclude(ip_network("127.0.0.1"))), "2000::/3"]
+    return [
+        Synapse(
+            folder / str(port),
+            server_name=name,
+            listeners=[listener | {"port": port}],
+            tls_certificate_path=str(certificate),
+            tls_private_key_path=str(folder / "key.pem"),
+            federation_custom_ca_list=[str(certificate)],
+            federation_domain_whitelist=names,
+            ip_range_blacklist=elsewhere,
+            # Its own waits before trying a server again run to ten minutes.
+            federation={
+                **dict.fromkeys(["max_short_retries", "max_long_retries"], 0),
+                **dict.fromkeys(["destination_min_retry_interval", "destination_max_retry_interval"], "1s"),
+            },
+            rc_federation={"window_size": 1, "sleep_limit": 10_000},
+        )
+        for port, name in zip(ports, names, strict=True)
+    ]
 
 
 @pytest.fixture(scope="session")
