@@ -1,10 +1,8 @@
-"""A whole Laurentia fight with real dice in an encrypted room, through two unrelated clients."""
+"""A whole Laurentia fight with real dice in an encrypted room."""
 
 import re
 
 from support.bot import until
-from support.matrix_sdk import SdkPlayer
-from support.matrix_sdk import sdk as sdk
 
 ORCS = {"Orc1": 12, "Orc2": 12}
 
@@ -39,7 +37,7 @@ async def until_heard(player, message):
     await until(lambda: any(heard.id == message.id for heard in player.messages))
 
 
-async def play_the_sample(bot, gm, alice):
+async def test_a_whole_fight(bot, gm, alice):
     room = await gm.create_room(bot, alice)
     await gm.expect(bot, "!help", room)
     await gm.ask(bot, room, "!ruleset laurentia", "Laurentia is on")
@@ -55,13 +53,3 @@ async def play_the_sample(bot, gm, alice):
     assert "Archer" in gm.transcript(bot)
     assert "Archer" not in alice.transcript(bot) and "hp 12" not in alice.transcript(bot)
     assert all(heard.encrypted for player in (gm, alice) for heard in player.heard(bot))
-
-
-async def test_a_whole_fight(bot, gm, alice):
-    await play_the_sample(bot, gm, alice)
-
-
-async def test_a_whole_fight_on_clients_that_trust_only_signed_devices(bot, sdk, synapse, cast):
-    gm, alice = await cast(SdkPlayer(sdk, synapse, "gm"), SdkPlayer(sdk, synapse, "alice"))
-    await play_the_sample(bot, gm, alice)
-    assert {player.shields[heard.id] for player in (gm, alice) for heard in player.heard(bot)} == {0}

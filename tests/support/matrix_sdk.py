@@ -1,6 +1,7 @@
 """A player on matrix-js-sdk, Element's library, whose encryption shares no Python with the bot's."""
 
 import asyncio
+import base64
 import json
 import os
 import secrets
@@ -77,9 +78,22 @@ class SdkPlayer(Listener):
     async def say(self, room, text):
         return await self._call("say", room, text)
 
-    async def create_room(self, *guests, direct=False):
-        invite = [guest.user_id for guest in guests]
-        room = await self._call("create", {"invite": invite, "is_direct": direct, "initial_state": [ENCRYPTION]})
+    async def invite(self, room, guest):
+        await self._call("invite", room, guest.user_id)
+
+    async def look_up(self, other):
+        """Wait until it knows the devices of someone in its rooms. It never reads a message that comes sooner."""
+        async with asyncio.timeout(60):
+            while not await self._call("knows", other.user_id):
+                await asyncio.sleep(0.05)
+
+    async def download(self, heard):
+        return base64.b64decode(await self._call("download", heard.content["file"]))
+
+    async def create_room(self, *guests, encrypted=True, direct=False, **options):
+        options |= {"invite": [guest.user_id for guest in guests], "is_direct": direct}
+        options["initial_state"] = [ENCRYPTION] if encrypted else []
+        room = await self._call("create", options)
         async with asyncio.timeout(60):
             for player in (self, *[guest for guest in guests if isinstance(guest, SdkPlayer)]):
                 while len(await player._call("joined", room)) <= len(guests):
