@@ -70,7 +70,7 @@ def _any(t: Table, typed: str) -> Faction:
     return pick(t, typed, factions_of(t, t.actors), "faction.none")
 
 
-@rules.command("同盟", "友好", gm=True, private=True, example="!ally Blue Red")
+@rules.command("友好", "同盟", gm=True, private=True, example="!ally Blue Red")
 def ally(t: Table, faction: str, other: str, stance: Stance = "ally") -> None:
     """Make two factions allies, who can !whisper and do not fight on meeting."""
     _settle(t, _any(t, faction), _any(t, other), stance)
