@@ -1,7 +1,6 @@
 """What a plugin that hands commands to another dice engine needs, to treat input and output as teban's own dice do."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 
 from teban.core.dice.command import refusal
@@ -52,10 +51,13 @@ def tidy(text: str, opening: re.Pattern[str]) -> Tidied | None:
 
 def _check_count(text: str) -> None:
     """Refuse at once the dice that the other engine would be slow to find too many."""
-    with suppress(BadDice):  # a system may give a meaning to what teban's own dice cannot read
+    try:
         line = read_line(text)
-        if (line.repeats or 1) * fewest_dice(line.formula) > MAX_DICE:
-            raise Refusal("dice.too_many_dice", limit=MAX_DICE)
+        too_many = (line.repeats or 1) * fewest_dice(line.formula) > MAX_DICE
+    except BadDice as error:  # a system may give a meaning to anything else that teban's own dice cannot read
+        too_many = error.reason == "too_many_dice"
+    if too_many:
+        raise Refusal("dice.too_many_dice", limit=MAX_DICE)
 
 
 def _tidy(typed: str, opening: re.Pattern[str]) -> Tidied | None:

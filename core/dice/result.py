@@ -25,6 +25,8 @@ class Roll(msgspec.Struct, frozen=True):
     comment: str = ""
     #: Each roll of `x3 2d6`.
     repeats: tuple["Roll", ...] = ()
+    #: The share of one message's work that another dice engine spent on it, as for `t.exert`.
+    effort: float = 0.0
 
     def __str__(self) -> str:
         return self.text

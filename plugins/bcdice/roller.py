@@ -10,7 +10,6 @@ from teban.plugins.bcdice.package import System
 _EVERYDAY_TURNS = 2_000
 _MOST_TURNS = 50_000
 _MOST_ASKS = 600
-_LARGEST_SHARE = 0.4  # with its dice, one roll must leave room for the rest of its own command
 
 _NOT_A_NUMBER = re.compile(r"NaN|Infinity|[0-9]e\+[0-9]{2}")
 _FAULTS: dict[str, tuple[str, dict[str, int]]] = {
@@ -24,6 +23,10 @@ _FAULTS: dict[str, tuple[str, dict[str, int]]] = {
 }
 
 
+def _effort(answer: Answer) -> float:
+    return max(answer.turns - _EVERYDAY_TURNS, 0) / _MOST_TURNS
+
+
 def roll(t: Table, child: Child, system: System, text: str) -> dice.Roll | None:
     """The system's answer. None if it has none, and then teban's own dice may."""
     typed = dice.tidy(text, system.opening)
@@ -34,7 +37,8 @@ def roll(t: Table, child: Child, system: System, text: str) -> dice.Roll | None:
     def ask(command: str, source: dice.Faces = t.face) -> Answer:
         t.exert(1 / _MOST_ASKS)
         answer = child.ask(system.id, command, source, deadline)
-        t.exert(min(max(answer.turns - _EVERYDAY_TURNS, 0) / _MOST_TURNS, _LARGEST_SHARE))
+        if not answer.text:
+            t.exert(_effort(answer))
         if answer.fault in _FAULTS:
             key, values = _FAULTS[answer.fault]
             raise Refusal(key, **values)
@@ -46,7 +50,7 @@ def roll(t: Table, child: Child, system: System, text: str) -> dice.Roll | None:
         if (answer := ask(command)).text:
             shown = dice.shorten(answer.text, t.language)
             outcome = shown.rpartition(" ＞ ")[2]
-            return dice.Roll(shown, outcome, None, answer.success, answer.secret, comment)
+            return dice.Roll(shown, outcome, None, answer.success, answer.secret, comment, effort=_effort(answer))
     if typed.doubt and dice.parse(text) is None and ask(typed.first_word, dice.random_face).text:
         raise typed.doubt
     return None

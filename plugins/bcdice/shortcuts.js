@@ -12,7 +12,7 @@ const COMPARISONS = {
 };
 
 const ascending = (a, b) => a - b;
-const allIntegers = (list) => list.length > 0 && list.every(Number.isInteger);
+const allIntegers = (list) => list.length > 0 && list.every(Number.isSafeInteger);
 
 // `quick` serves the calls that have no block and just the arguments that it names, unless it gives undefined.
 function shortcut(rubyClass, method, quick) {
@@ -73,6 +73,8 @@ function takeShortcuts() {
   Error.stackTraceLimit = 0; // a method that may return from a block makes an Error at every call
   shortcut(Opal.Array, "$sort", (list) => (allIntegers(list) ? list.slice().sort(ascending) : undefined));
   shortcut(Opal.Array, "$sum", (list) => (allIntegers(list) ? list.reduce((sum, each) => sum + each, 0) : undefined));
+  shortcut(Opal.Array, "$join", (list, mark) => (typeof mark === "string" && allIntegers(list) ? list.join(mark) : undefined));
+  shortcut(Opal.Array, "$flatten", (lists) => (lists.every((list) => Array.isArray(list) && allIntegers(list)) ? lists.flat() : undefined));
   shortcut(Opal.String, "$to_i", (text) => (SHORT_NUMBER.test(text) ? Number(text) : undefined));
   shortcut(Opal.String, "$split", splitAtMark);
   const { AddDice, RerollDice, UpperDice } = Opal.BCDice.CommonCommand;

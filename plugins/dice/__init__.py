@@ -54,8 +54,10 @@ def _roll(t: Table, text: str, *, strict: bool) -> Rolled | None:
             raise
         raise type(refusal)("nothing_to_roll.unreadable", reason=refusal.text) from None
     if rolled is not None:
-        repeats = rolled.repeats if isinstance(rolled, engine.Roll) else ()
-        t.exert(len(text) / _MOST_READ + sum(len(each.text) for each in repeats) / _MOST_REPEATED)
+        effort = len(text) / _MOST_READ
+        if isinstance(rolled, engine.Roll):
+            effort += rolled.effort + sum(len(each.text) for each in rolled.repeats) / _MOST_REPEATED
+        t.exert(effort)
     return rolled
 
 

@@ -231,7 +231,7 @@ def test_the_largest_ordinary_rolls_are_not_too_much_work(playing, chat, typed):
 
 def test_a_message_of_heavy_rolls_is_cut_short(playing):
     replies = playing("SwordWorld2.5")("x30 K20\n" * 50)
-    assert 1 <= replies.count("#30") <= 3
+    assert replies.count("#30") == 2
     assert "too much work for one message" in replies
 
 
