@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from support.midgame import RULESETS, SPEAKERS, commands, moments
 from teban.core.testing import TestTable
 from teban.grammar.commands import Assignment, parse_command
 
@@ -52,3 +53,20 @@ def test_no_command_faults_on_any_arguments(ruleset, data):
         outcome = table.send(data.draw(st.sampled_from(["gm", "ann"])), text, direct=data.draw(st.booleans()))
         assert outcome.fault is None
         assert all(reply.text.encode() for reply in outcome.replies if reply.kind == "game")
+
+
+@pytest.mark.parametrize("language", ["en", "ja"])
+@pytest.mark.parametrize("ruleset", RULESETS)
+@settings(derandomize=True, max_examples=60, deadline=None, database=None)
+@given(data=st.data())
+def test_no_command_faults_in_the_middle_of_a_game(ruleset, language, data):
+    tour = moments(ruleset, language)
+    moment = data.draw(st.sampled_from(tour))
+    words = sorted({word for line in tour[0].rest for word in line.partition(": ")[2].split()[1:]})
+    arguments = st.lists(st.sampled_from(words) | st.sampled_from(PIECES), max_size=3).map(" ".join)
+    stray = st.builds("{}: !{} {}".format, *map(st.sampled_from, (SPEAKERS, sorted(commands(ruleset)))), arguments)
+    with moment.table() as table:
+        assert table.peek().header.ruleset == ruleset
+        for due in moment.rest[:4]:
+            for line in (data.draw(stray), f"{due} {data.draw(arguments)}"):
+                assert table.run(line).fault is None
