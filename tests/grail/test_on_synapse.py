@@ -71,7 +71,7 @@ async def test_a_day_and_a_night_in_encrypted_direct_chats(synapse, tmp_path):
         await carol.expect(bot, "School has lost 6 people", room)
 
         assert bob.transcript(bot).count("Ferryman is excluded") == 1
-        assert "Tomo: driven from your base" in bob.transcript(bot)
+        assert "Tomo: driven from base" in bob.transcript(bot)
         assert "driven" not in alice.transcript(bot)
         in_the_room = carol.transcript(bot, room).partition("Play begins")[2]
         for secret in (*NPCS, "Keeper", "Ferryman", "Tomo", "A fight"):
