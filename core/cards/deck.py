@@ -193,7 +193,7 @@ class Deck:
     def _another_holder(self, t: Table, card: str, besides: Actor | None) -> Actor | None:
         """A player would notice that some hand had been set, so theirs come last."""
         others: list[Actor | None] = [None, *sorted(t.actors, key=lambda actor: actor.owner is not None)]
-        holders = (other for other in others if other is not besides and self.holder(t, other) is other)
+        holders = [other for other in others if other is not besides and self.holder(t, other) == other]
         return next(other for other in holders if card in self.hand(t, other))
 
     def _on_add(self, t: Table, actor: Any) -> None:
