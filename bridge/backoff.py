@@ -51,15 +51,15 @@ class Alarm:
 
 async def stored(write: Callable[[], T]) -> T:
     """Call `write` until the database takes it, waiting out a full disk or a lock."""
-    backoff = Backoff(0.1, 3.0)
+    backoff, trouble = Backoff(0.1, 3.0), ""
     while True:
         try:
             result = write()
         except StorageError as error:
-            if not backoff.failures:
-                log.error("%s; waiting until it can be written", error)
+            if not trouble:
+                log.error("%s; waiting until it can be written", trouble := str(error))
             await backoff.wait()
         else:
-            if backoff.failures:
-                log.info("the database can be written again")
+            if trouble:  # a log on the same disk has lost the first line
+                log.info("writing again, after this: %s", trouble)
             return result

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from teban.bridge import config as configuration
 from teban.bridge.config import Config
-from teban.bridge.fatal import Fatal, report
+from teban.bridge.fatal import Fatal, if_full, report
 from teban.bridge.hub import Hub
 from teban.bridge.setup import write_first_config
 from teban.core.errors import StorageError
@@ -44,8 +44,10 @@ def run(config_path: Path | None = None) -> int:
         with _exclusive(config.data), closing(Database(config.database)) as database:
             hub = Hub(Engine(database, language=config.language, plugin_files=config.plugins))
             asyncio.run(_serve(hub, _jobs(config, hub)))
-    except (Fatal, StorageError) as error:
+    except Fatal as error:
         return report(error)
+    except StorageError as error:
+        return report(Fatal(f"{error}{if_full(config.data)}"))
     except KeyboardInterrupt:
         return 130
     return 0
@@ -53,6 +55,7 @@ def run(config_path: Path | None = None) -> int:
 
 def _start_logging() -> None:
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
+    logging.raiseExceptions = False  # a log on a full disk loses its lines, and must not gain tracebacks for them
     logging.getLogger("teban").setLevel(logging.INFO)
     for library in ("nio", "peewee"):  # their messages quote events and keys
         logging.getLogger(library).setLevel(logging.CRITICAL + 1)
@@ -66,6 +69,8 @@ def _exclusive(folder: Path) -> Iterator[None]:
         folder.chmod(0o700)
         lock = sqlite3.connect(folder / "lock", timeout=0, isolation_level=None)
         lock.executescript("PRAGMA journal_mode=OFF; BEGIN EXCLUSIVE")
+    except PermissionError as error:
+        raise Fatal(f"cannot use the data folder {folder}: it must belong to the user that runs teban") from error
     except (OSError, sqlite3.Error) as error:
         if isinstance(error, sqlite3.Error) and error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
             raise Fatal(f"another teban is already running on {folder}; stop it first") from error

@@ -33,6 +33,7 @@ class Speech:
     channel: str | None
     text: str
     emote: bool
+    heard_at: float = field(default_factory=time.time)
     number: int = 0
     #: Until then, on the monotonic clock, the speaker's next lines are part of this.
     open_until: float = 0.0

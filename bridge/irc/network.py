@@ -8,6 +8,7 @@ import time
 from irctokens import Line
 
 from teban.bridge.backoff import Backoff, stored
+from teban.bridge.backup import RESTORED, announce_restore
 from teban.bridge.delivery import Delivery
 from teban.bridge.fatal import Fatal
 from teban.bridge.hub import Hub
@@ -18,6 +19,7 @@ from teban.bridge.irc.roster import is_guest
 from teban.bridge.irc.sender import Sender
 from teban.bridge.irc.session import Session, room_id
 from teban.bridge.irc.wire import plain
+from teban.core.storage import Notes
 
 log = logging.getLogger(__name__)
 LOGIN_SECONDS = 90.0
@@ -48,6 +50,7 @@ class Network:
 
     async def run(self) -> None:
         await stored(self._forget_guests)
+        await stored(self._announce_restore)
         async with asyncio.TaskGroup() as group:
             group.create_task(self._delivery.run())
             backoff = Backoff(1.0, 60.0)
@@ -100,6 +103,17 @@ class Network:
         for room in rooms.on_network(self._name):
             staying = [member for member in rooms.members(room.id) if not is_guest(member.user)]
             rooms.set_members(room.id, staying if room.id in configured else ())
+
+    def _announce_restore(self) -> None:
+        """IRC keeps no history to show who played on after the backup, so every channel is told."""
+        engine = self._hub.engine
+        notes = Notes(engine.database, self._name)
+        if backed_up_at := notes.get(RESTORED):
+            with engine.database.transaction():
+                for room in (room_id(self._name, channel) for channel in self._config.keys):
+                    if engine.rooms.get(room):
+                        announce_restore(engine, room, float(backed_up_at))
+                notes.set(RESTORED, None)
 
     def _explain(self, error: BaseException) -> str:
         if isinstance(error, ssl.SSLCertVerificationError):

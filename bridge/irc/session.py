@@ -172,7 +172,14 @@ class Session:
             self._hub.changed()
         while not self._settling and (speech := inbox.first()) and not self._accounts.in_doubt(speech.client):
             client, room = speech.client, None if speech.channel is None else self._room(speech.channel)
-            message = Message(sender=client.user, name=client.nick, text=speech.text, room=room, emote=speech.emote)
+            message = Message(
+                sender=client.user,
+                name=client.nick,
+                text=speech.text,
+                room=room,
+                emote=speech.emote,
+                sent_at=speech.heard_at,
+            )
             inbox.finish(speech, engine.handle(message).replies)
             self._hub.changed()
 

@@ -6,13 +6,15 @@ import secrets
 import time
 from collections import Counter
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 
-from cachetools import LRUCache
+from cachetools import LRUCache, TTLCache
 from nio import KeysClaimResponse, KeysQueryResponse, MegolmEvent, RoomKeyEvent, ToDeviceEvent
-from nio.crypto import Olm, OlmDevice
+from nio.crypto import InboundGroupSession, Olm, OlmDevice
 from nio.event_builders import DummyMessage
 
 from teban.bridge.backoff import stored
+from teban.bridge.delivery import Later, Throttled
 from teban.bridge.matrix.api import Homeserver, Json, Rejected, field, server_of
 from teban.bridge.matrix.keystore import KeyStore
 from teban.bridge.matrix.late_keys import LateKeys
@@ -28,12 +30,29 @@ _FEDERATION_MS = 5000
 _REPLAY_MEMORY = 1000
 
 
+class _Machine(Olm):  # type: ignore[misc]
+    def _handle_forwarded_room_key_event(self, sender: str, sender_key: str, payload: Json) -> object:
+        """nio takes these only from the account's own devices. One from the device that made the key is as good."""
+        content = payload["content"]
+        signing_key = payload["keys"]["ed25519"]
+        session = InboundGroupSession.import_session(
+            content["session_key"], signing_key, sender_key, content["room_id"]
+        )
+        if content["sender_key"] != sender_key or self.store.has_room_key(
+            session.id
+        ):  # it is unsigned, so replaces none
+            return None
+        self.inbound_group_store.add(session)
+        self.save_inbound_group_session(session)
+        return RoomKeyEvent(payload, sender, sender_key, session.room_id, session.id, MEGOLM)
+
+
 class Encryption:
     def __init__(self, server: Homeserver, store: KeyStore, late_keys: LateKeys) -> None:
         self._server = server
         self._store = store
         self._late_keys = late_keys
-        self._olm = Olm(store.user_id, store.device_id, store)
+        self._olm = _Machine(store.user_id, store.device_id, store)
         self._olm.message_index_store = LRUCache(_REPLAY_MEMORY)
         self._device_changes: Counter[str] = Counter()
         #: For each user, the count of changes that our copy of their devices reflects, and until when it will do.
@@ -41,6 +60,7 @@ class Encryption:
         self._claim_after: dict[str, float] = {}
         #: The servers that did not answer the last request for keys, and when each may be asked again.
         self._silent: dict[str, float] = {}
+        self._asked_for: TTLCache[str, bool] = TTLCache(_REPLAY_MEMORY, RETRY_SECONDS)
         self._unsent_keys: Json | None = None
 
     @property
@@ -108,7 +128,7 @@ class Encryption:
             messages.setdefault(greeting.recipient, {})[greeting.recipient_device] = greeting.content
         if messages:
             await self._send_to_devices({"messages": messages})
-        # The rest are requests for lost room keys, whose answers nio would not accept.
+        # The rest are nio's own requests for room keys, which `ask_for_key` stands in for.
         for backlog in (olm.outgoing_to_device_messages, olm.wedged_devices, olm.key_re_requests_events):
             backlog.clear()
 
@@ -122,6 +142,18 @@ class Encryption:
         if relation := field(event["content"], "m.relates_to", dict):
             content["m.relates_to"] = field(content, "m.relates_to", dict) | relation
         return event | {"type": clear.get("type"), "content": content}
+
+    async def ask_for_key(self, room: str, event: Json) -> None:
+        """Some clients send a key again to a device that had it once, as the bot did if it was restored since."""
+        wanted = {name: field(event["content"], name, str) for name in ("algorithm", "sender_key", "session_id")}
+        if wanted["session_id"] in self._asked_for:
+            return
+        self._asked_for[wanted["session_id"]] = True
+        name = secrets.token_hex(12)
+        request = {"action": "request", "body": wanted | {"room_id": room}, "request_id": name}
+        messages = {event["sender"]: {"*": request | {"requesting_device_id": self._store.device_id}}}
+        with suppress(Later, Throttled, Rejected):
+            await self._server.put("sendToDevice", "m.room_key_request", name, body={"messages": messages})
 
     async def devices(self, users: Collection[str]) -> list[OlmDevice]:
         stale = {user: self._device_changes[user] for user in users if self._is_stale(user) and self._may_ask(user)}

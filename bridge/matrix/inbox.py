@@ -132,11 +132,13 @@ class Inbox:
 
     def withdraw(self, room: str, event_id: str) -> None:
         """Drop a redacted event if it has not run yet."""
-        queued = [item for lane, queue in self._lanes.items() if lane[0] == room for item in queue]
-        for item in [*queued, *(item for item, _ in self._keyless.values())]:
-            if item.room == room and item.event["event_id"] == event_id:
-                self.discard(item)
-                item.event = item.event | {"type": "m.room.message", "content": {}}
+        self.drop(lambda item: item.room == room and item.event["event_id"] == event_id)
+
+    def drop(self, is_unwanted: Callable[[Item], bool]) -> None:
+        queued = [item for queue in self._lanes.values() for item in queue]
+        for item in filter(is_unwanted, [*queued, *(item for item, _ in self._keyless.values())]):
+            self.discard(item)
+            item.event = item.event | {"type": "m.room.message", "content": {}}
 
     def wait_for_key(self, item: Item) -> None:
         self._keyless.setdefault(item.number, (item, time.monotonic()))

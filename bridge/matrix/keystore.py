@@ -68,6 +68,10 @@ class KeyStore(SqliteStore):  # type: ignore[misc]
     def load_inbound_group_sessions(self) -> _RoomKeys:
         return _RoomKeys(self.database, self.pickle_key)
 
+    def has_room_key(self, session_id: str) -> bool:
+        query = "SELECT 1 FROM megolminboundsessions WHERE session_id = ?"
+        return self.database.execute_sql(query, (session_id,)).fetchone() is not None
+
     def save_account(self, *values: Any) -> None:
         self._writes.append(partial(super().save_account, *values))
 

@@ -46,7 +46,7 @@ class Reader:
 
     async def run(self) -> None:
         with self._hub.listening(self._inbox.alarm):
-            async with asyncio.TaskGroup() as self._downloads:
+            async with asyncio.TaskGroup() as self._errands:
                 while True:
                     item = self._inbox.take()
                     if item is None:
@@ -79,13 +79,14 @@ class Reader:
         event = self._in_the_clear(item.room, item.event)
         if event is None:
             self._inbox.wait_for_key(item)
+            self._errands.create_task(self._encryption.ask_for_key(item.room, item.event))
             return
         message = self._message(item, event)
         if message is None:
             self._inbox.finish(item)
         elif file_event := await self._file_event(item, event["content"], message):
             self._inbox.paused[item.lane] = True
-            self._downloads.create_task(self._guarded(item, self._run_with_file(item, message, file_event)))
+            self._errands.create_task(self._guarded(item, self._run_with_file(item, message, file_event)))
         else:
             await self._run(item, message)
 

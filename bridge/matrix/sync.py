@@ -2,8 +2,7 @@
 
 import asyncio
 import heapq
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import takewhile
@@ -22,6 +21,7 @@ from teban.bridge.matrix.encryption import ENCRYPTED, ONE_TIME_KEY, Encryption
 from teban.bridge.matrix.gaps import Gaps
 from teban.bridge.matrix.inbox import Inbox, Item
 from teban.bridge.matrix.invitations import Invitations
+from teban.bridge.matrix.restoring import LostRun
 from teban.bridge.matrix.state import RoomState
 from teban.bridge.words import notify
 from teban.core.storage import Notes
@@ -142,21 +142,15 @@ class Sync:
         since_invited = takewhile(lambda event: event.get("state_key") != me, reversed(timeline[:arrival]))
         missed = any(event["type"] in _MESSAGES for event in since_invited)
         timeline = timeline[arrival:]
-        own = [index for index, event in enumerate(timeline) if event["sender"] == me and event["type"] in _MESSAGES]
-        # After a restore, whatever precedes the bot's last message was answered by the run that was lost.
-        answered = own[-1] if own and self._notes.get(RESTORED) else 0
-        heard = [
-            event
-            for index, event in enumerate(timeline)
-            if _is_heard(event, me) and (index >= answered or event["type"] not in _MESSAGES)
-        ]
-        return _News(state, heard, [timeline[index] for index in own], joined=bool(joins), missed=missed)
+        own = [event for event in timeline if event["sender"] == me and event["type"] in _MESSAGES]
+        heard = [event for event in timeline if _is_heard(event, me)]
+        return _News(state, heard, own, joined=bool(joins), missed=missed)
 
     def _store(self, token: str, rooms: Json, news: dict[str, _News]) -> list[Item]:
         directory = self._directory
         changed = [room for room, change in news.items() if change.state]
         # Order across rooms matters too: a sealed order in a direct chat comes before the `!next` that reveals it.
-        heard = heapq.merge(
+        heard: Iterable[tuple[str, Json]] = heapq.merge(
             *([(room, event) for event in change.heard] for room, change in news.items()),
             key=lambda entry: entry[1]["origin_server_ts"],
         )
@@ -174,7 +168,9 @@ class Sync:
             self._gaps.mark({room: change.heard for room, change in news.items()})
             self._notes.set(TOKEN, token)
             if backed_up_at := self._notes.get(RESTORED):
-                self._announce_restore(float(backed_up_at), news)
+                lost = LostRun(float(backed_up_at), {room: change.own for room, change in news.items()})
+                lost.settle(self._hub.engine, directory, self._inbox)
+                heard = [(room, event) for room, event in heard if not lost.answered(event)]
                 self._notes.set(RESTORED, None)
             return self._inbox.store(heard)
 
@@ -187,11 +183,3 @@ class Sync:
             notify(self._hub.engine, address(room.id), "matrix.group_chat", reader=address(peer))
         elif change.missed:  # it also sends the invitation only with the first message
             notify(self._hub.engine, address(room.id), "matrix.too_early", reader=address(peer))
-
-    def _announce_restore(self, backed_up_at: float, news: dict[str, _News]) -> None:
-        """Tell the tables that played on after the backup, whose game has gone back."""
-        when = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(backed_up_at))
-        for room, change in news.items():
-            played_on = any(event["origin_server_ts"] / 1000 > backed_up_at for event in change.own)
-            if played_on and self._directory.table_room(room) == room:
-                notify(self._hub.engine, address(room), "matrix.restored", when=when)

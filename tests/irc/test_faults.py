@@ -38,6 +38,38 @@ async def test_nothing_answered_is_lost_to_a_kill(stage, inspircd):
     assert list(answers) == [(str(before), str(before + 1)) for before in range(1000, hp)]
 
 
+async def test_a_channel_is_told_once_that_its_game_has_gone_back_to_a_backup(stage, inspircd):
+    (gm,) = await stage.users(inspircd, "gm")
+    bot = await stage.bot(inspircd)
+    await gm.ask("!ruleset laurentia", "is now a GM")
+    await gm.ask("!join Aria hp=17", "Aria")
+    bot.back_up()
+    await gm.ask("!set Aria hp=5", "→")
+    await bot.restore()
+    await gm.until(lambda: "restored from a backup" in "".join(gm.texts()))
+    assert await bot.stop() == 0
+    await bot.start()
+    await bot.logs("joined")
+    await gm.ask("!status Aria", "17")
+    assert "".join(gm.texts()).count("restored from a backup") == 1
+
+
+async def test_an_answer_that_crosses_the_gms_next_does_not_land_on_the_next_question(stage, inspircd):
+    gm, alice = await stage.users(inspircd, "gm", "alice")
+    bot = await stage.bot(inspircd)
+    await gm.ask("!ruleset laurentia", "is now a GM")
+    await alice.ask("!join Aria hp=9", "Aria")
+    await alice.ask("!join Bow hp=9", "Bow")
+    await gm.ask("!start", "Round 1")
+    await alice.ask("!attack Bow 99", "Defend")
+    with bot.frozen():
+        gm.say("!next")
+        await gm.do("PING :typed", "PONG")
+        alice.say("8")
+        await alice.do("PING :typed", "PONG")
+    await alice.until(lambda: "already closed" in "".join(alice.texts()))
+
+
 @contextmanager
 def locked(bot):
     with closing(sqlite3.connect(bot.data / "teban.db", isolation_level=None)) as other:

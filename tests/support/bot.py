@@ -3,6 +3,7 @@
 import asyncio
 import os
 import secrets
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -36,6 +37,7 @@ class Bot:
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
         self.data = folder / "teban-data"
+        self.copy = folder / "copy"
         self.program = TEBAN
         self.process = None
         self.environment = {}
@@ -105,6 +107,17 @@ class Bot:
         """Run a `teban` command to its end in the bot's folder."""
         options = {"cwd": self.folder, "env": os.environ | self.environment, "input": typed, "timeout": 60}
         return subprocess.run([*self.program, *arguments], capture_output=True, text=True, **options)
+
+    def back_up(self):
+        result = self.command("backup", self.copy.name)
+        assert result.returncode == 0, result.stderr
+
+    async def restore(self):
+        """Lose the data folder, and start again from the backup."""
+        self.kill()
+        shutil.rmtree(self.data)
+        shutil.copytree(self.copy, self.data)
+        await self.start()
 
     def other_login(self, synapse):
         """An access token for the bot's account, as another client would get it."""
