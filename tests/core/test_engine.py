@@ -5,7 +5,7 @@ import sqlite3
 
 import pytest
 
-from teban.core import Actor, Repeat, Ruleset, Table, Text, Turns
+from teban.core import Actor, Refusal, Repeat, Ruleset, Table, Text, Turns
 from teban.core.engine import Engine
 from teban.core.errors import StorageError
 from teban.core.host import Host
@@ -38,6 +38,19 @@ def corrupt(t: Table, me: Hero) -> None:
 @faulty.command()
 def confuse(t: Table, me: Hero) -> None:
     me.hp = 0
+
+
+@faulty.command()
+def shelve(t: Table, number: int | None = None) -> None:
+    shelf = t.shelf("kept", int)
+    shelf.delete("key") if number is None else shelf.set("key", number)
+    if shelf.get("key") in (None, 13):
+        raise Refusal("Unlucky.")
+
+
+@faulty.command()
+def shelved(t: Table) -> None:
+    t.reply("{number}", number=str(t.shelf("kept", int).get("key")))
 
 
 @faulty.briefing
@@ -256,3 +269,22 @@ def test_who_is_where_is_never_remembered_past_a_change(tmp_path):
     assert rooms.at_table(table_id, member.user) == member
     other.rooms.leave("net/room", member.user)
     assert "none of my tables" in engine.handle(Message(sender=member.user, text="!log", room=None)).replies[0].text
+
+
+def test_a_shelf_is_read_as_the_last_kept_command_left_it(net):
+    net.room("two", "gm!")
+    net("two", "gm", "!ruleset faulty")
+    for lines, kept in [("13", "None"), ("7\n!shelve 13", "7"), ("", "7"), ("8\ntalk\n!shelve 9\ntalk\n!shelve", "9")]:
+        net("two", "gm", f"!shelve {lines}")
+        assert net.refused
+        assert net("two", "gm", "!shelved") == {"two": kept}
+
+
+def test_the_prompt_follows_a_later_line_that_changes_the_language(net):
+    assert "手番" in net("one", "gm", "!start\n!lang ja")["one"].splitlines()[-1]
+
+
+def test_a_gm_unseated_by_a_later_line_gets_no_gms_prompt(net):
+    net(None, "gm", "!set Ghost init=99\n!as Ghost hold")
+    assert "Ghost" in net("one", "gm", "!gm add ann\n!start")["ann"]
+    assert "Ghost" not in net(None, "ann", "!set Aria hp=5\n!gm remove ann")["ann"]
