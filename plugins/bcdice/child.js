@@ -14,6 +14,7 @@ const { DynamicLoader } = require("module").createRequire(`${process.cwd()}/`)("
 
 const { BCDice } = globalThis.Opal;
 const EXACT_ASKS = 200;
+const LARGEST_REAL_DIE = 100;
 const MOST_AHEAD = 2000;
 const loader = new DynamicLoader();
 
@@ -70,24 +71,34 @@ function guard(limits) {
   const { AddDice, Repeat } = CommonCommand;
   Opal.const_set(CommonCommand.RerollDice, "REROLL_LIMIT", Infinity); // at it, a system stops and counts what it has
 
-  const draw = (count, sides) => {
+  // The stock of faces for such dice, with at least `count` not yet taken.
+  const stockOf = (count, sides) => {
     if (roll.fault) refuse(roll.fault);
-    if (!(sides >= 1 && sides <= limits.sides && sides % 1 === 0)) refuse("bad_sides");
+    let stock = roll.stocks.get(sides);
+    if (!stock) {
+      if (!(sides >= 1 && sides <= limits.sides && sides % 1 === 0)) refuse("bad_sides");
+      roll.stocks.set(sides, (stock = { faces: [], taken: 0 }));
+    }
     if ((roll.thrown += count) > limits.dice) refuse("too_many_dice");
     work.noteDice(count);
-    if (!roll.stocks.has(sides)) roll.stocks.set(sides, { faces: [], taken: 0 });
-    const stock = roll.stocks.get(sides);
     const lacking = stock.taken + count - stock.faces.length;
     if (lacking > 0) {
       // Asking is most of an explosion's cost, so a long one asks ahead. Real rolls get just the faces they use.
-      const ahead = ++roll.asked > EXACT_ASKS ? Math.min(stock.taken, MOST_AHEAD) : 0;
-      send({ count: lacking + ahead, sides });
+      const exact = ++roll.asked <= (sides > LARGEST_REAL_DIE ? EXACT_ASKS / 10 : EXACT_ASKS);
+      send({ count: lacking + (exact ? 0 : Math.min(stock.taken, MOST_AHEAD)), sides });
       stock.faces = stock.faces.concat(receive() ?? refuse("abandoned"));
     }
+    return stock;
+  };
+  const drawOne = (sides) => {
+    const stock = stockOf(1, sides);
+    return stock.faces[stock.taken++];
+  };
+  const draw = (count, sides) => {
+    const stock = stockOf(count, sides);
     return stock.faces.slice(stock.taken, (stock.taken += count));
   };
   // BCDice's own limits on dice go with these methods: past them it answers 0. Nothing reads its record of the faces.
-  const drawOne = (sides) => draw(1, sides)[0];
   Object.assign(Randomizer.$$prototype, {
     $roll_barabara: (count, sides) => (count >= 1 ? draw(Math.floor(count), sides) : []),
     $roll_once: drawOne,

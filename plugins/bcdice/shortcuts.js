@@ -54,9 +54,10 @@ function cascade(lots, randomizer, condition, sorted) {
   const queue = [...lots];
   const lists = [];
   for (const { times, sides } of queue) {
-    const faces = randomizer.$roll_barabara(times, sides);
-    lists.push(Opal.truthy(sorted) ? faces.sort(ascending) : faces);
-    const again = faces.filter((face) => compare(face, threshold)).length;
+    const faces = times === 1 ? [randomizer.$roll_once(sides)] : randomizer.$roll_barabara(times, sides);
+    lists.push(times > 1 && Opal.truthy(sorted) ? faces.sort(ascending) : faces);
+    let again = 0;
+    for (const face of faces) if (compare(face, threshold)) again++;
     if (again > 0) queue.push({ times: again, sides });
   }
   return lists;
@@ -75,6 +76,7 @@ function takeShortcuts() {
   shortcut(Opal.Array, "$sum", (list) => (allIntegers(list) ? list.reduce((sum, each) => sum + each, 0) : undefined));
   shortcut(Opal.Array, "$join", (list, mark) => (typeof mark === "string" && allIntegers(list) ? list.join(mark) : undefined));
   shortcut(Opal.Array, "$flatten", (lists) => (lists.every((list) => Array.isArray(list) && allIntegers(list)) ? lists.flat() : undefined));
+  shortcut(Opal.Number, "$send", (a, sign, b) => (Number.isInteger(a) && Number.isInteger(b) ? COMPARISONS[sign]?.(a, b) : undefined));
   shortcut(Opal.String, "$to_i", (text) => (SHORT_NUMBER.test(text) ? Number(text) : undefined));
   shortcut(Opal.String, "$split", splitAtMark);
   const { AddDice, RerollDice, UpperDice } = Opal.BCDice.CommonCommand;
