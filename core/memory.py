@@ -16,14 +16,14 @@ _ANSWERS_PER_LOOKUP = 2_048
 
 class Memory:
     def __init__(self, connection: sqlite3.Connection) -> None:
-        self._execute = connection.execute
         self._lookups: dict[str, WeakSet[Any]] = {kind: WeakSet() for kind in _SOURCES}
         self._changed: set[str] = set()
-        self._data_version = None
+        self._data_version: object = None
+        # sqlite3 hides this reference from the cycle collector, so the connection must not be kept here.
         connection.create_function("forget", 1, self._forget)
         for kind, tables in _SOURCES.items():
             for table, event in product(tables, ("INSERT", "UPDATE", "DELETE")):
-                self._execute(
+                connection.execute(
                     f"CREATE TEMP TRIGGER {table}_{event} AFTER {event} ON {table} BEGIN SELECT forget('{kind}'); END"
                 )
 
@@ -33,10 +33,10 @@ class Memory:
         self._lookups[kind].add(remembered)
         return cast(F, remembered)
 
-    def begin(self) -> None:
-        """A transaction has begun. Another process may have written since the last."""
-        if (version := self._execute("PRAGMA data_version").fetchone()) != self._data_version:
-            self._data_version = version
+    def begin(self, data_version: object) -> None:
+        """A transaction has begun. SQLite's data version differs once another process has written."""
+        if data_version != self._data_version:
+            self._data_version = data_version
             for kind in _SOURCES:
                 self._forget(kind)
         self._changed.clear()

@@ -21,7 +21,7 @@ from teban.grammar.commands import PREFIXES
 
 _INVISIBLE = "\ufeff\u200b\u200e\u200f\u2060"
 _STORAGE_ERRORS = (sqlite3.OperationalError, StorageError)
-#: Past this, a message is a paste, and only its lines with the prefix are looked at.
+#: Past this, a message is a paste, and only its lines with the prefix are looked at, up to as many again.
 _TALK_LINES = 500
 
 
@@ -49,7 +49,8 @@ class Referee:
         lines = message.text.encode(errors="replace").decode().splitlines()
         for number, typed in enumerate(lines):
             line = typed.strip().strip(_INVISIBLE).strip()
-            if message.emote or not line or (number >= _TALK_LINES and not line.startswith(PREFIXES)):
+            is_pasted = number >= _TALK_LINES and (len(tables) >= 2 * _TALK_LINES or not line.startswith(PREFIXES))
+            if message.emote or not line or is_pasted:
                 talk.append(typed)
                 continue
             t = Table(session, line)
@@ -175,6 +176,8 @@ class Referee:
             if line.logged:
                 logged.append((line.to, line.part.text))
         session.effort += length / limits.REPLY_LENGTH_PER_MESSAGE
+        if t.has_loaded and session.stored:
+            session.effort += len(session.stored) / limits.GAME_BYTES_PER_MESSAGE
         if session.table_id is not None and (changed or logged or t.faces):
             name = session.name_of(t.user) if t.user else ""
             entry = Entry(t.user, name, public=not t.private, faces=t.faces, lines=logged)

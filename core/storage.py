@@ -56,7 +56,7 @@ class _Transaction:
     def __enter__(self) -> None:
         try:
             self._connection.execute("BEGIN IMMEDIATE")
-            self._memory.begin()
+            self._memory.begin(self._connection.execute("PRAGMA data_version").fetchone())
         except BaseException as error:
             self._abandon(error)
             raise

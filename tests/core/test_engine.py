@@ -1,7 +1,9 @@
 """The engine as a bridge drives it: several rooms, real membership, event ids and a database on disk."""
 
+import gc
 import logging
 import sqlite3
+import weakref
 
 import pytest
 
@@ -288,3 +290,14 @@ def test_a_gm_unseated_by_a_later_line_gets_no_gms_prompt(net):
     net(None, "gm", "!set Ghost init=99\n!as Ghost hold")
     assert "Ghost" in net("one", "gm", "!gm add ann\n!start")["ann"]
     assert "Ghost" not in net(None, "ann", "!set Aria hp=5\n!gm remove ann")["ann"]
+
+
+def test_a_database_that_nobody_closed_is_freed():
+    memory = weakref.ref(Engine(Database()).database.memory)
+    gc.collect()
+    assert memory() is None
+
+
+def test_only_the_first_thousand_lines_of_a_paste_can_be_commands(net):
+    assert "Aria" in net("one", "ann", "!\n" * 999 + "!status")["one"]
+    assert net("one", "ann", "!\n" * 1000 + "!status") == {}
