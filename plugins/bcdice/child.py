@@ -23,6 +23,7 @@ PATIENCE = 0.85  # seconds before a child is taken to have hung. work.js stops a
 _LEAST_TO_ROLL = 0.25  # with less than this left after a start, a healthy child could be taken for a hung one
 _LONGEST_START = 10.0
 _LEAST_MEGABYTES = 400  # with much less address space, Node hangs as it starts or dies as systems load
+_ENOUGH_MEGABYTES = 1_024  # for Node 24, which reserves more than any option can take back
 _MEGABYTES_TO_COMPILE = 2_048  # V8's compiler reserves a great deal, and BCDice is not much slower without it
 
 
@@ -53,10 +54,16 @@ def _address_space() -> float:
     return cap // 2**20 if cap >= 0 else math.inf
 
 
+def _will_not_run() -> Refusal:
+    if (megabytes := _address_space()) < _ENOUGH_MEGABYTES:
+        return Refusal("bcdice.capped", megabytes=megabytes, enough=_ENOUGH_MEGABYTES)
+    return Refusal("bcdice.broken")
+
+
 def _memory_options() -> list[str]:
     megabytes = _address_space()
     if megabytes < _LEAST_MEGABYTES:
-        raise Refusal("bcdice.capped", megabytes=megabytes, needed=_LEAST_MEGABYTES)
+        raise _will_not_run()
     return ["--max-old-space-size=256", *(["--jitless"] if megabytes < _MEGABYTES_TO_COMPILE else [])]
 
 
@@ -154,7 +161,7 @@ class Child:
                     return self._ask(system, command, faces, deadline)
             except _Died:
                 self.close()
-                raise Refusal("bcdice.broken") from None
+                raise _will_not_run() from None
 
     def _started(self, deadline: float) -> _Process:
         process = self._process = self._process or _Process(self.folder)

@@ -244,8 +244,11 @@ def test_patterns_that_would_backtrack_for_years(playing, system, typed):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
-@pytest.mark.parametrize(("megabytes", "words"), [(512, "＞ 52 ＞ 52 ＞ 失敗"), (200, "caps the bot at 200 MB")])
-def test_under_a_cap_on_address_space(package, megabytes, words):
+@pytest.mark.parametrize("megabytes", [200, 512, 1024])
+def test_under_a_cap_on_address_space(package, megabytes):
+    node = int(subprocess.check_output(["node", "--version"])[1:3])
+    works = megabytes >= (512 if node <= 22 else 1024)
+    words = "＞ 52 ＞ 52 ＞ 失敗" if works else f"caps the bot at {megabytes} MB"
     script = "gm: !system Cthulhu7th\n@dice 5 2\nalice: CC<=50\n"
     program = f"""
 import resource
