@@ -3,8 +3,8 @@
     pip install atheris
     python benchmarks/fuzz.py CORPUS_FOLDER -max_total_time=600
 
-An input is two bytes that choose the step, then messages, each after a NUL and a byte that chooses the speaker. Faults and
-slow commands are printed, each kind once. Other options are libFuzzer's.
+An input is two bytes that choose the step, then messages, each after a NUL and a byte that chooses the speaker.
+Faults and slow commands are printed, each kind once. Other options are libFuzzer's.
 """
 
 import sys
