@@ -3,14 +3,12 @@
 python benchmarks/imports.py [imports] [palettes] [pictures]
 
 An import runs on the event loop, so its own time is the hold-up. A picture is drawn in a thread, so the hold-up is
-the longest that a command at another table takes meanwhile.
+the longest that a command at another table takes meanwhile. limits.py has the imports that are refused.
 """
 
-import io
 import json
 import resource
 import sys
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from random import Random
@@ -25,11 +23,9 @@ from teban.core.testing import TestTable
 
 MEMORY = 512 * 1024 * 1024
 VALUES = files.MAX_VALUES
+GRID = 'map = "52x99"\n'
+TABLE = "[tables.T#]\ndice = '1D10000'\nrows = ['1-10000:a']\n"
 SQUARES = [square_name(column, row) for column in range(limits.GRID_COLUMNS) for row in range(limits.GRID_ROWS)]
-
-
-def filled(unit, head="", tail=""):
-    return head + unit * ((files.MAX_TEXT_BYTES - 100) // len(unit.encode())) + tail
 
 
 def numbered(template, count):
@@ -45,41 +41,17 @@ def characters(count, fields, palette=0):
     return json.dumps(sheets, ensure_ascii=False)
 
 
-def zipped(megabytes):
-    output = io.BytesIO()
-    with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive, archive.open("data.xml", "w") as file:
-        for _ in range(megabytes):
-            file.write(b" " * 2**20)
-    return output.getvalue()
-
-
 def largest_files():
-    grid = 'map = "52x99"\n'
     return {
         "an ordinary character": characters(1, 30, palette=80),
         "100 characters": characters(100, 28),
         "14 characters of 199 fields": characters(14, 199),
-        "too many fields": characters(30, 199),
-        "too many characters": filled("<character/>", "<room>", "</room>"),
-        "too many rows of JSON": filled("{},", '{"params":[', "{}]}"),
-        "too many elements": filled('<data name="a">1</data>', "<character>", "</character>"),
         "deep XML": "<character>" + "<a>" * 30_000 + "</a>" * 30_000 + "</character>",
-        "600 MB in a ZIP": zipped(600),
-        "too large a file": b" " * (files.MAX_FILE_BYTES + 1),
-        "too many lines, in Shift_JIS": filled("あ\n").encode("cp932"),
-        "too long a palette": filled("1d100<=50 " * 10 + "\n"),
         "the longest table": "T\n1D4998\n" + numbered("#:あいうえおかきくけこ\n", 4998),
-        "too many rows": "T\n1D10000\n" + filled(numbered("#,", 400) + "401:\n")[:-20],
-        "200 NPCs": grid + numbered("[npc.敵#]\nhp = 9\ninit = 3\nagi = 4\nat = 'A1'\nskills = ['a', 'b']\n", 200),
+        "200 NPCs": GRID + numbered("[npc.敵#]\nhp = 9\ninit = 3\nagi = 4\nat = 'A1'\nskills = ['a', 'b']\n", 200),
         "15 NPCs of 198 fields": "[npc.敵]\ncount = 15\n" + numbered("技能# = 1\n", 198),
-        "too many copies": "[npc.敵]\ncount = 200\n" + numbered("技能# = 1\n", 199),
-        "too many dice": numbered("[npc.N#]\nhp = '19000d#'\n", 200),
-        "too many formulas": numbered("[npc.N#]\nhp = '#" + "+1" * 100 + "'\n", 200),
-        "too many places": grid + "[places]\n" + "".join(f"{square} = {{ note = 'x' }}\n" for square in SQUARES),
-        "the most walls": grid + f"walls = {SQUARES[: VALUES - 1]}",
-        "too many links": filled("A-B ", 'map = "', '"'),
-        "too long a list": filled("[],", "map = [", "]"),
-        "100 tables": numbered("[tables.T#]\ndice = '1D10000'\nrows = ['1-10000:a']\n", 100),
+        "the most walls": GRID + f"walls = {SQUARES[: VALUES - 1]}",
+        "100 tables": numbered(TABLE, 100),
     }
 
 
