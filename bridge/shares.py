@@ -1,6 +1,6 @@
 """Keeps one sender from using up a network's allowance of messages."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
@@ -32,9 +32,10 @@ class Shares(Generic[Sender]):
         debt.size += size
         debt.addresses.update(addresses)
 
-    def overdrawn(self) -> set[Sender]:
-        """Those who must wait until their replies are out, while others go first."""
+    def overdrawn(self, parked: Collection[str] = ()) -> set[Sender]:
+        """Those who must wait until their replies are out. Replies for `parked` addresses hold nobody up."""
         if self._debts:
             waiting = {entry.address for entry in self._outbox.waiting(self._network) if entry.rank == GAME}
+            waiting.difference_update(parked)
             self._debts = {sender: debt for sender, debt in self._debts.items() if waiting & debt.addresses}
         return {sender for sender, debt in self._debts.items() if debt.size >= self._fair_share}

@@ -34,6 +34,9 @@ class DirectChats:
         #: By user: the chat that they have yet to join, and until when their messages wait for that.
         self._awaited: dict[str, tuple[str, float]] = {}
 
+    def awaited(self) -> list[str]:
+        return [user for user, (_, until) in self._awaited.items() if until > time.monotonic()]
+
     async def room_for(self, user: str) -> RoomState:
         if user in self._awaited:
             await self._see_in(user)

@@ -32,15 +32,16 @@ _REPLAY_MEMORY = 1000
 
 class _Machine(Olm):  # type: ignore[misc]
     def _handle_forwarded_room_key_event(self, sender: str, sender_key: str, payload: Json) -> object:
-        """nio takes these only from the account's own devices. One from the device that made the key is as good."""
+        """nio takes these only from the account's own devices. One from the device that made the key is as good.
+
+        A forwarded key bears no signature, so it never replaces one that is held.
+        """
         content = payload["content"]
         signing_key = payload["keys"]["ed25519"]
         session = InboundGroupSession.import_session(
             content["session_key"], signing_key, sender_key, content["room_id"]
         )
-        if content["sender_key"] != sender_key or self.store.has_room_key(
-            session.id
-        ):  # it is unsigned, so replaces none
+        if content["sender_key"] != sender_key or self.store.has_room_key(session.id):
             return None
         self.inbound_group_store.add(session)
         self.save_inbound_group_session(session)

@@ -37,9 +37,19 @@ class Item(msgspec.Struct):
 
 
 class Inbox:
-    """`table_of` gives the room in which a room's table is, and None for a direct chat."""
+    """`table_of` gives the room in which a room's table is, and None for a direct chat.
 
-    def __init__(self, notes: Notes, outbox: Outbox, table_of: Callable[[str], str | None]) -> None:
+    `awaited` gives the users whose private replies wait for them to join a chat, which is no flood.
+    """
+
+    def __init__(
+        self,
+        notes: Notes,
+        outbox: Outbox,
+        table_of: Callable[[str], str | None],
+        awaited: Callable[[], Iterable[str]] = tuple,
+    ) -> None:
+        self._awaited = awaited
         self.alarm = Alarm()
         #: Senders who wait for a download, each with whether their room still waits with them.
         self.paused: dict[Lane, bool] = {}
@@ -79,7 +89,7 @@ class Inbox:
         if not self._lanes:
             self._turns.clear()
             return None
-        held = self.paused.keys() | self._shares.overdrawn()
+        held = self.paused.keys() | self._shares.overdrawn([address(user) for user in self._awaited()])
         self._threads = {lane: thread for lane, thread in self._threads.items() if lane in self._shares}
         held_rooms = {room for (room, _), whole_room in self.paused.items() if whole_room}
         ready = [queue[0] for lane, queue in self._lanes.items() if lane not in held and lane[0] not in held_rooms]

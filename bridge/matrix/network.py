@@ -70,7 +70,7 @@ class MatrixNetwork:
         chats = DirectChats(server, directory, encryption)
         owed = Notes(database, "matrix.invitations")
         invitations = Invitations(server, directory, chats, owed, self._config.invited_by)
-        inbox = Inbox(Notes(database, "matrix.inbox"), hub.engine.outbox, directory.table_room)
+        inbox = Inbox(Notes(database, "matrix.inbox"), hub.engine.outbox, directory.table_room, chats.awaited)
         reader = Reader(hub, server, directory, encryption, inbox)
         sender = Sender(hub, server, directory, chats, encryption)
         delivery = Delivery(

@@ -49,6 +49,7 @@ async def test_a_remote_player_invites_it_and_gets_secrets_sent_before_they_acce
     alice.accepts_invitations = False
     await alice.say(room, "!murmur one")
     (chat,) = await until(lambda: set(alice.client.invited_rooms))
+    await alice.ask(bot, room, "!recite 900 more than her share", "899")
     assert (await alice.ask(bot, room, "!murmur two\n!r 1d1", "1D1")).encrypted
     await alice.client.join(chat)
     assert (await alice.expect(bot, "murmur two", chat)).encrypted
