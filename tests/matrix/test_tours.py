@@ -8,8 +8,10 @@ import html
 import random
 import re
 import sys
+from contextlib import AsyncExitStack
 
 import pytest
+import pytest_asyncio
 
 from support.bot import Bot, until
 from support.matrix_sdk import SdkPlayer
@@ -28,6 +30,30 @@ engine.Engine = partial(engine.Engine, faces=lambda sides: next(faces))
 sys.exit(main())
 """
 SPOKEN = re.compile(r"(\w+)( \(dm\))?: (.*)", re.DOTALL)
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def client(sdk, synapse):
+    """Gives the player of a name. Each is started once, since that is slow."""
+    players = {}
+    async with AsyncExitStack() as stack:
+
+        async def named(name):
+            if name not in players:
+                players[name] = await stack.enter_async_context(SdkPlayer(sdk, synapse, name))
+            return players[name]
+
+        yield named
+
+
+@pytest.fixture
+def bot(synapse, tmp_path):
+    """Not yet started."""
+    bot = Bot(tmp_path, synapse)
+    yield bot
+    bot.kill()
+    assert "Traceback" not in bot.log
 
 
 def rehearse(ruleset, language):
@@ -64,11 +90,12 @@ def check_markup(content):
 @pytest.mark.parametrize(
     ("ruleset", "language"), [("laurentia", "en"), ("nova", "ja"), ("grail", "en"), ("initiative", "ja")]
 )
-async def test_a_tour_reads_the_same_as_in_the_terminal(ruleset, language, sdk, synapse, cast, tmp_path):
+async def test_a_tour_reads_the_same_as_in_the_terminal(ruleset, language, bot, client):
     names, faces, steps = rehearse(ruleset, language)
-    bot = Bot(tmp_path, synapse, language=language)
+    bot.settings["language"] = language
+    bot.configure()
     bot.program = [sys.executable, "-c", LOADED_DICE.format(faces=faces)]
-    _, gm, *others = await cast(bot, *[SdkPlayer(sdk, synapse, name) for name in names])
+    _, gm, *others = await asyncio.gather(bot.start(), *map(client, names))
     players = dict(zip(names, [gm, *others], strict=True))
     room = await gm.create_room(*others, name="room")
     with bot.frozen():
@@ -111,11 +138,10 @@ async def test_a_tour_reads_the_same_as_in_the_terminal(ruleset, language, sdk, 
                 assert (await player.download(heard)).startswith(b"\x89PNG")
             elif heard.content["msgtype"] != "m.file":
                 check_markup(heard.content.get("m.new_content", heard.content))
-    assert "Traceback" not in bot.log
 
 
-async def test_the_first_secret_from_a_table_that_is_not_encrypted_can_be_read(bot, sdk, synapse, cast):
-    gm = await cast(SdkPlayer(sdk, synapse, "gm"))
+async def test_the_first_secret_from_a_table_that_is_not_encrypted_can_be_read(bot, client):
+    _, gm = await asyncio.gather(bot.start(), client("gm"))
     room = await gm.create_room(bot, encrypted=False)
-    await gm.say(room, "!murmur first")
-    assert (await gm.expect(bot, "murmur first")).encrypted
+    await gm.say(room, "S2d6 first")
+    assert (await gm.expect(bot, "(2D6)")).encrypted
