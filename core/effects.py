@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from teban.core.editing import assign, report
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from teban.core.table import Table
     from teban.core.view import View
 
+_effects_of = attrgetter("effects")
+
 
 def tick_effects(t: Table) -> None:
     """Apply the changes of every effect that ticks with the round, then end those whose time is up.
@@ -32,13 +35,20 @@ def tick_effects(t: Table) -> None:
 
 def tick_turn(t: Table, actor_ids: Collection[int], edge: Edge) -> None:
     """The same for the effects that tick at one edge of these characters' turns."""
-    _tick(t, lambda effect: effect.turn in actor_ids and effect.edge == edge)
+    if _any_effects(t):
+        _tick(t, lambda effect: effect.turn in actor_ids and effect.edge == edge)
 
 
 def timekeepers(t: Table, actors: Iterable[Actor]) -> list[Actor]:
     """Those among some characters by whose turns an effect is timed."""
+    if not _any_effects(t):
+        return []
     named = {effect.turn for actor in t.actors for effect in actor.effects}
-    return [actor for actor in actors if actor.id in named] if named else []
+    return [actor for actor in actors if actor.id in named]
+
+
+def _any_effects(t: Table) -> bool:
+    return any(map(_effects_of, t.actors))
 
 
 def _tick(t: Table, is_due: Callable[[Effect], bool]) -> None:

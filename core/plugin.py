@@ -48,7 +48,10 @@ class Hook(Generic[Q, R]):
 
 class ListHook(Hook[Q, Iterable[T]]):
     def collect(self, *args: Q.args, **kwargs: Q.kwargs) -> list[T]:
-        return [item for function in self.functions for item in function(*args, **kwargs)]
+        items: list[T] = []
+        for function in self.functions:
+            items += function(*args, **kwargs)
+        return items
 
 
 class Rolled(Protocol):

@@ -205,7 +205,7 @@ class Referee:
             typed="" if t.private else t.line[: limits.NAME_LENGTH * 2],
         )
         session.history.push(header, stored)
-        session.use(header, stored)
+        session.header, session.stored = header, stored
         session.engine.recent.keep(session.table_id, session.rulebook, stored, verified)
 
     def _record_talk(self, message: Message, said: str) -> bool:

@@ -10,6 +10,7 @@ Language = Literal["en", "ja"]
 LANGUAGES: tuple[Language, ...] = get_args(Language)
 _LIST_SEPARATOR = {"en": ", ", "ja": "、"}
 _SEQUENCES = (list, tuple)
+_ONLY_STRINGS = frozenset({str})
 
 
 class Text:
@@ -95,14 +96,16 @@ class Catalogue:
                 values[name] = self._list(value, language)
         return template.format_map(values)
 
-    def _list(self, items: Sequence[object], language: Language) -> str:
-        words = []
-        for item in items:
-            if isinstance(item, Text):
-                words.append(self.render(item, language))
-            else:
-                words.append(self._list(item, language) if isinstance(item, _SEQUENCES) else str(item))
-        return _LIST_SEPARATOR[language].join(words)
+    def _list(self, items: Sequence[Any], language: Language) -> str:
+        if not _ONLY_STRINGS.issuperset(map(type, items)):
+            words = []
+            for item in items:
+                if isinstance(item, Text):
+                    words.append(self.render(item, language))
+                else:
+                    words.append(self._list(item, language) if isinstance(item, _SEQUENCES) else str(item))
+            items = words
+        return _LIST_SEPARATOR[language].join(items)
 
 
 _CORE = Path(__file__).parent

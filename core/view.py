@@ -13,7 +13,7 @@ from teban.core.names import WORDS_IN_A_NAME, suggestion, without_particle
 from teban.core.sheets import Cell, cells_of, find_cell
 from teban.core.state import A, Actor, Sheet
 from teban.core.text import Text
-from teban.grammar.commands import fold
+from teban.grammar.commands import fold, fold_name
 
 if TYPE_CHECKING:
     from teban.core.table import Table
@@ -87,7 +87,7 @@ class View(Generic[A]):
     def named(self, typed: str) -> list[A]:
         """The visible characters of exactly that name."""
         wanted = fold(typed)
-        found = [actor for actor in self._t.actors if fold(actor.name) == wanted and self.sight(actor)]
+        found = [actor for actor in self._t.actors if fold_name(actor.name) == wanted and self.sight(actor)]
         if not found and "#" in wanted:
             return [actor for actor, label in self.labels().items() if fold(label) == wanted]
         return found

@@ -184,8 +184,9 @@ class Flow:
 
     def drop_lapsed_asides(self) -> None:
         """Someone who has done something else has let their earlier asides go."""
-        game, sender = self._t.game, set(self._t.session.sender_as_readers)
+        game = self._t.game
         if game.asides:
+            sender = set(self._t.session.sender_as_readers)
             game.asides = [w.frame for w in self.asides if w.id in self.asked_aside or not sender & set(w.readers)]
 
     def pop(self) -> None:

@@ -84,7 +84,7 @@ class Turns(Node):
         elif not (candidates := self.still_to_act(t, frame)):
             if not self._pass_over(t, frame, None):
                 t.flow.pop()
-        elif frame.stage == _BETWEEN:
+        elif frame.stage == _BETWEEN and self._before:
             frame.stage = _CHOOSING
             following = self._before if len(self._lurkers(t, candidates)) < len(candidates) else None
         elif not self._pass_over(t, frame, first := min(candidates, key=partial(self.order, t))):
@@ -132,7 +132,7 @@ class Turns(Node):
 
     def _pass_over(self, t: Table, frame: Frame, first: Actor | None) -> bool:
         """Effects timed by someone who is down, gone or skipped tick where their turn would be. True if any did."""
-        keepers = timekeepers(t, [*t.actors, *t.game.removed])
+        keepers = timekeepers(t, t.actors + t.game.removed)
         if not keepers or sum(isinstance(node, Turns) for node, _ in t.flow.frames()) > 1:
             return False
         missed = [
@@ -150,9 +150,10 @@ class Turns(Node):
     def _log(self, t: Table, actors: list[Actor]) -> None:
         """The prompt is not logged, so the log gets a line of its own for each turn."""
         seen = t.room.seen(actors)
-        for together in filter(None, [seen, *[[actor] for actor in actors if actor not in seen]]):
-            words = Part(t.render(Text("log.turn", who=together)))
-            t.speech.lines.append(Line(t.speech.witnesses(together), words, logged=True, sent=False))
+        for together in [seen] if len(seen) == len(actors) else [seen, *[[a] for a in actors if a not in seen]]:
+            if together:
+                words = Part(t.render(Text("log.turn", who=together)))
+                t.speech.lines.append(Line(t.speech.witnesses(together), words, logged=True, sent=False))
 
     def _clear(self, frame: Frame, stage: str) -> None:
         frame.stage, frame.actors, frame.done, frame.spent = stage, [], [], {}
@@ -169,7 +170,8 @@ class Turns(Node):
         frame.acted = [other.id for other in t.actors if actor is None or self.order(t, other) < self.order(t, actor)]
 
     def waiting(self, t: Table, frame: Frame) -> list[Actor]:
-        return [a for a in t.actors if a.id in frame.actors and a.id not in frame.done and a.can_act()]
+        holders, done = frame.actors, frame.done
+        return [a for a in t.actors if a.id in holders and a.id not in done and a.can_act()]
 
     def eligible(self, t: Table, frame: Frame) -> list[Actor]:
         idle = [a for a in t.actors if t.private and a.lurks and a.can_act() and a.id not in frame.actors + frame.done]

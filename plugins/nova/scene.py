@@ -76,12 +76,12 @@ def _squares(t: Table, cast: Cast) -> list[Text]:
 rules.flow = Repeat(
     "scene",
     open_scene,
-    Turns(CHOICE, who=lambda t, cast: takes_part(t, cast) and not cast.chosen, order=by_turn, end=default_to_stage),
+    Turns(CHOICE, who=lambda t, cast: not cast.chosen and takes_part(t, cast), order=by_turn, end=default_to_stage),
     _process("setup"),
     _process("initiative"),
     Turns(
         ON_STAGE,
-        who=lambda t, cast: takes_part(t, cast) and not cast.backstage,
+        who=lambda t, cast: not cast.backstage and takes_part(t, cast),
         order=by_turn,
         budget=lambda t, cast: {"minor": cast.minors, "major": 1},
         notes=_squares,
@@ -90,7 +90,7 @@ rules.flow = Repeat(
     ),
     Turns(
         BACKSTAGE,
-        who=lambda t, cast: takes_part(t, cast) and cast.backstage,
+        who=lambda t, cast: cast.backstage and takes_part(t, cast),
         order=by_turn,
         budget={"check": 1},
         start=open_turn,
