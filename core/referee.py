@@ -44,7 +44,8 @@ class Referee:
 
     def hear(self, message: Message) -> Outcome | None:
         """None if it was only talk, and nothing was written."""
-        session, talk, tables = self._session, [], []
+        session, talk = self._session, []
+        tables: list[Table] = []
         # JSON can carry half of a surrogate pair, which nothing downstream can store or send.
         lines = message.text.encode(errors="replace").decode().splitlines()
         for number, typed in enumerate(lines):
