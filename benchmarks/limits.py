@@ -29,7 +29,7 @@ AIM_MS = 100
 PASTE = 60_000  # about the most that Matrix carries in one message
 #: Rows of the manual that only shorten, or that nothing typed can reach.
 NOT_MEASURED = {
-    "Lines read for dice that have no `!`",
+    "Lines that are read",
     "A ruleset's procedure, past which the command fails as the ruleset's fault",
     "A result",
     "Node, if it hangs",
@@ -205,7 +205,7 @@ def dice():
         "A roll under `!system`": [
             Case("15 digits", "1d6+" + "9" * 16, "1d6+" + "9" * 900, system),
             Case("one roll", "GR3000", "GR999999999", system),
-            Case("one roll", "x100 K20@3r40", "x100 " + "+".join(["0d6"] * 240), system),
+            Case("one roll", "x100 GR200", "x100 " + "+".join(["0d6"] * 240), system),
             Case("one roll", "2000BT3C+5>=11", "999999999BT3C+5>=11", "!system BattleTech"),
             Case("one roll", "99999E", "999999999E", "!system EarthDawn4"),
         ],

@@ -12,6 +12,7 @@ from teban.plugins.bcdice.child import Child
 from teban.plugins.bcdice.package import VERSION, InstallError, Package, System, default_folder
 
 _MOST_LISTED = 20
+_MOST_SEARCHES = 20  # in one message
 _OPENING = 40
 _OFF = ("off", "none", "オフ", "なし", "解除")
 
@@ -71,7 +72,9 @@ def system(t: Table, name: Rest = "") -> None:
             t.reply("bcdice.current", name=current.name, id=current.id)
         else:
             t.reply("bcdice.no_system", count=len(package.systems))
-    elif named := package.named(name):
+        return
+    t.exert(1 / _MOST_SEARCHES)
+    if named := package.named(name):
         _choose(t, named)
         child.warm_up(named.id)
     else:

@@ -2,6 +2,7 @@
 "use strict";
 
 const SHORT_NUMBER = /^[0-9]{1,15}$/;
+const IN_EVERY_COMMON_COMMAND = /[BCDRUX]|T[YZ]/i;
 const COMPARISONS = {
   "==": (a, b) => a === b,
   "!=": (a, b) => a !== b,
@@ -70,6 +71,12 @@ function explode(randomizer, threshold) {
   return faces;
 }
 
+// Talk that begins with a number would otherwise go through every common command's parser.
+function dismissTalk(system, text) {
+  const isRewritten = system.$change_text !== Opal.BCDice.Base.$$prototype.$change_text;
+  return isRewritten || IN_EVERY_COMMON_COMMAND.test(text) ? undefined : Opal.nil;
+}
+
 function takeShortcuts() {
   Error.stackTraceLimit = 0; // a method that may return from a block makes an Error at every call
   shortcut(Opal.Array, "$sort", (list) => (allIntegers(list) ? list.slice().sort(ascending) : undefined));
@@ -79,6 +86,7 @@ function takeShortcuts() {
   shortcut(Opal.Number, "$send", (a, sign, b) => (Number.isInteger(a) && Number.isInteger(b) ? COMPARISONS[sign]?.(a, b) : undefined));
   shortcut(Opal.String, "$to_i", (text) => (SHORT_NUMBER.test(text) ? Number(text) : undefined));
   shortcut(Opal.String, "$split", splitAtMark);
+  shortcut(Opal.BCDice.Base, "$eval_common_command", dismissTalk);
   const { AddDice, RerollDice, UpperDice } = Opal.BCDice.CommonCommand;
   AddDice.Randomizer.RandResult.$new = (sides, value) => new ThrownDie(sides, value);
   RerollDice.Node.Command.$$prototype.$roll = cascade;
