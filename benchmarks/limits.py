@@ -180,6 +180,7 @@ def dice():
     return {
         "Dice in one command, with rerolls and repeats": [
             *(Case("Too many dice", *pair, setup) for setup in ("!gm", system) for pair in too_many),
+            Case("Too many dice", "x100 GR101", "x100 GR200", system),
             Case("Too many dice", "3000DX2", "999999999DX", "!system DoubleCross"),
         ],
         "Sides": [
@@ -205,7 +206,7 @@ def dice():
         "A roll under `!system`": [
             Case("15 digits", "1d6+" + "9" * 16, "1d6+" + "9" * 900, system),
             Case("one roll", "GR3000", "GR999999999", system),
-            Case("one roll", "x100 GR200", "x100 " + "+".join(["0d6"] * 240), system),
+            Case("one roll", "x100 GR400", "x100 " + "+".join(["0d6"] * 240), system),
             Case("one roll", "2000BT3C+5>=11", "999999999BT3C+5>=11", "!system BattleTech"),
             Case("one roll", "99999E", "999999999E", "!system EarthDawn4"),
         ],
