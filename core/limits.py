@@ -6,7 +6,7 @@ from teban.core.text import Text
 COMMANDS_PER_MESSAGE = 100
 FACES_PER_MESSAGE = 40_000
 REPLY_LENGTH_PER_MESSAGE = 40_000
-GAME_BYTES_PER_MESSAGE = 10_000_000  # each command reads the whole game, and may store it again
+GAME_BYTES_PER_MESSAGE = 5_000_000  # each command reads the whole game, and may store it again
 LINE_LENGTH = 2_000
 NAME_LENGTH = 64
 VALUE_LENGTH = 1_000

@@ -149,7 +149,7 @@ async function serve(limits) {
   for (;;) {
     const { system, command } = receive();
     if (!systems.has(system)) systems.set(system, await load(system));
-    send(work.measure(() => answer(systems.get(system), command)));
+    send(work.measure(command, () => answer(systems.get(system), command)));
   }
 }
 

@@ -5,7 +5,8 @@
 const Module = require("module");
 const v8 = require("v8");
 
-const TURNS = 20_000; // for any command. The largest of BCDice's own cases takes 3,300
+const TURNS = 10_000; // for any command. The largest of BCDice's own cases takes 3,300
+const TURNS_A_CHARACTER = 10;
 const TURNS_A_REPEAT = 2_500;
 const TURNS_A_COMMON_DIE = 20; // the common commands are always allowed the most dice
 const LOOP = /\b(?:for|while) ?\(.*\) ?\{$/gm;
@@ -47,8 +48,8 @@ function noteDice(count) {
 }
 
 // The job's answer, with its `turns`.
-function measure(job) {
-  work = { turns: 0, credit: 0, repeats: 1, begun: 0, common: false };
+function measure(command, job) {
+  work = { turns: 0, credit: TURNS_A_CHARACTER * command.length, repeats: 1, begun: 0, common: false };
   const answer = { ...job(), turns: work.turns };
   work = undefined;
   return answer;
