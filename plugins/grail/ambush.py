@@ -14,6 +14,7 @@ def spring(t: Table, fight: Fight, ambusher: Character, victims: list[Character]
     """Watchers' rolls are kept from the ambusher, or their absence would show who has been tracking it."""
     announce(t, "ambush.sprung", name=ambusher.name, factions=[each.name for each in factions_of(t, victims)])
     unmask(t, ambusher)
+    ambusher.attacked = False
     stealth = roll(t, ambusher, "conceal", ambusher.order.roll if ambusher.order else "")
     show(t, ambusher, stealth, witnesses(t, fight))
     fight.ambush = Contest([Score(ambusher.id, stealth.total)], [])

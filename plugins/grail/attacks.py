@@ -47,10 +47,13 @@ def strike(t: Table, exchange: Exchange, typed: str = "") -> None:
     t.begin(EXCHANGE, exchange)
 
 
+def _must_await_ambush(fight: Fight, me: Character) -> bool:
+    return fight.ambush is not None and not ambush.is_ambusher(fight, me)
+
+
 def _may_attack(t: Table, me: Character) -> bool:
     """Someone who has said `!done` may think again for as long as the combat turn lasts."""
-    fight = t.local(Fight)
-    return ambush.is_ambusher(fight, me) if fight.ambush else not me.attacked
+    return not me.attacked and not _must_await_ambush(t.local(Fight), me)
 
 
 @rules.command(
@@ -68,7 +71,7 @@ def attack(
     """Attack someone in the fight, once in each combat turn. class=army or above may cost the area lives."""
     fight = t.local(Fight)
     if not _may_attack(t, me):
-        raise Refusal("attack.ambusher_first" if fight.ambush else "attack.already", name=me.name)
+        raise Refusal("attack.ambusher_first" if _must_await_ambush(fight, me) else "attack.already", name=me.name)
     targets = [other for other in present(t, fight) if other.side != me.side]
     if target not in targets:
         raise Refusal("attack.not_a_target", name=target.name, names=[other.name for other in targets])

@@ -1,5 +1,7 @@
 """Travel, who meets whom at the end of it, and the course of a fight."""
 
+from typing import Any
+
 from teban.core import GM, Procedure, Repeat, Text, Window
 from teban.plugins.grail import ambush, fog
 from teban.plugins.grail.factions import faction_of, factions_of, members, stance
@@ -124,6 +126,15 @@ def new_combat_turn(t: Table) -> None:
     t.local(Fight).committed = []
     for character in t.actors:
         character.attacked = False
+
+
+@rules.migration(1)
+def mark_attackers(game: dict[str, Any]) -> None:
+    """In version 1, only a window's list of those who were done kept anyone from attacking twice."""
+    windows = [frame for frame in game.get("stack", []) if frame["node"] in ("ambush", "combat")]
+    for character in game.get("actors", []):
+        if any(character["id"] in window.get("done", []) for window in windows):
+            character["attacked"] = True
 
 
 def part(t: Table) -> None:

@@ -103,6 +103,7 @@ rules = Ruleset(
     place=Area,
     state=War,
     options=Options,
+    version=2,
     folder=Path(__file__).parent,
     aliases=["聖杯戦争", "聖杯"],
     # Even whether these are refused can show that their sender is in a fight.

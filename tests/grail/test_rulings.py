@@ -1,5 +1,7 @@
 """What the original leaves open, and the commands that are ours."""
 
+import json
+
 import pytest
 
 from support.grail import War, in_order
@@ -328,3 +330,24 @@ def test_play_goes_on_whatever_the_gm_changes_in_a_fight(scene, upset):
     war = War("gm: !remove Tomo").fight()
     war.play(f"{scene}\ngm: {upset}\nalice: !status\ngm: !status\n" + "gm: !start" * (upset == "!end"))
     assert "Report for turn 2" in war.next_turn().read("alice")
+
+
+def test_an_ambusher_strikes_once_however_long_the_window_is_held():
+    war = War()
+    war.play("alice: !as Mira hold ambush")
+    war.ambush()
+    war.play("gm: !as Assassin attack Mira")
+    war.until("ambush").refuses("gm: !as Assassin attack Mira", "already")
+
+
+def test_a_fight_stored_by_version_1_remembers_who_has_attacked():
+    war = War().fight()
+    war.play("alice: !as Saber attack Lancer")
+    war.until("combat")
+    execute = war.table.engine.database.execute
+    row, header, game = execute("SELECT * FROM snapshots ORDER BY id DESC").fetchone()
+    header, game = json.loads(header) | {"version": 1}, json.loads(game)
+    game["stack"][-1]["done"] = [actor["id"] for actor in game["actors"] if actor.pop("attacked", False)]
+    execute("REPLACE INTO snapshots VALUES (?, ?, ?)", (row, json.dumps(header).encode(), json.dumps(game).encode()))
+    war.refuses("alice: !as Saber attack Lancer", "already")
+    war.play("alice: !as Mira attack Lancer")
