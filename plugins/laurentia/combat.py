@@ -12,27 +12,37 @@ def attack(t: Table, me: Fighter, target: Fighter, dice: Dice = DEFAULT_CHECK) -
     """Spend the major action on an attack. The target rolls to defend, and after a hit you roll damage."""
     if target.outside:
         raise Refusal("fight.outside", name=target.name)
-    if me.lurks and target.lurks:
-        raise Refusal("fight.both_hidden")
     score = make_check(t, me, dice, Text("fight.attack", target=target))
+    # A pause would give two hidden fighters away, unless the room is waiting for the GM already.
+    aside = not (t.room.sees(me) or t.room.sees(target)) and t.wait is not None and t.wait.is_known(t.room)
     if target.can_act():
-        t.ask(target, defend, by=me, score=score)
+        t.ask(target, defend_aside if aside else defend, by=me, score=score)
     else:
-        t.ask(me, damage, target=target)
+        t.ask(me, damage_aside if aside else damage, target=target)
+
+
+def _is_hit(t: Table, me: Fighter, defence: str, score: int) -> bool:
+    typed = DEFAULT_CHECK + defence if fold(defence).startswith("+") else defence
+    is_hit = t.roll(typed, by=me, label=Text("fight.defence")) < score
+    t.say("fight.hit" if is_hit else "fight.miss", who=me)
+    return is_hit
 
 
 @rules.question(default=DEFAULT_CHECK)
 def defend(t: Table, me: Fighter, answer: Dice, /, *, by: Fighter, score: int) -> None:
     """Defend against {by}: you need {score}."""
-    typed = DEFAULT_CHECK + answer if fold(answer).startswith("+") else answer
-    if t.roll(typed, by=me, label=Text("fight.defence")) >= score:
-        t.say("fight.miss", who=me)
-    else:
-        t.say("fight.hit", who=me)
+    if _is_hit(t, me, answer, score):
         t.ask(by, damage, target=me)
 
 
-@rules.command("防御", "回避", "dodge", name="defend", during="defend", example="!defend 2d6+1")
+@rules.question(default=DEFAULT_CHECK, aside=True)
+def defend_aside(t: Table, me: Fighter, answer: Dice, /, *, by: Fighter, score: int) -> None:
+    """Defend against {by}: you need {score}. The table is not waiting."""
+    if _is_hit(t, me, answer, score):
+        t.ask(by, damage_aside, target=me)
+
+
+@rules.command("防御", "回避", "dodge", name="defend", during=("defend", "defend_aside"), example="!defend 2d6+1")
 def answer_attack(t: Table, dice: Dice = DEFAULT_CHECK) -> None:
     """Roll the defence that is asked for: 2D6 if no dice are given. Dice or a number alone do the same."""
     t.do("answer", dice)
@@ -48,7 +58,13 @@ def damage(t: Table, me: Fighter, answer: Dice, /, *, target: Fighter) -> None:
         t.say("fight.takes", who=target, amount=amount)
 
 
-@rules.command("ダメージ", name="damage", during="damage", example="!damage 1d6+2")
+@rules.question(default="0", aside=True)
+def damage_aside(t: Table, me: Fighter, answer: Dice, /, *, target: Fighter) -> None:
+    """How much damage to {target}? The table is not waiting."""
+    damage(t, me, answer, target=target)
+
+
+@rules.command("ダメージ", name="damage", during=("damage", "damage_aside"), example="!damage 1d6+2")
 def answer_hit(t: Table, dice: Dice) -> None:
     """Give the damage that is asked for. Dice or a number alone do the same."""
     t.do("answer", dice)

@@ -3,9 +3,9 @@
 import re
 from typing import Annotated
 
-from teban.core import Field, Refusal, Rest, Text, match_word
+from teban.core import Field, Refusal, Rest, Text, as_boolean, match_word
 from teban.core.cards import playing_cards
-from teban.plugins.nova.cast import Cast, Table, require_one_seen, rules
+from teban.plugins.nova.cast import Cast, Table, must_not_pause, rules, say_between
 from teban.plugins.nova.checks import INTERRUPT, REACTION, attempt, must_react, new_check, outcome
 from teban.plugins.nova.plays import Bonus, Play, is_known, require_play
 from teban.plugins.nova.records import Check
@@ -22,7 +22,6 @@ def _named(t: Table, me: Cast, typed: str) -> list[Cast]:
     targets = list(dict.fromkeys([t.view.find(name) for name in names]))
     if me in targets:
         raise Refusal("attack.self")
-    require_one_seen(t, me, *targets)
     return targets
 
 
@@ -83,6 +82,11 @@ def attack(
             raise refusal
     if not check.defenders:
         raise Refusal("attack.nobody")
+    _launch(t, me, check)
+
+
+def _launch(t: Table, me: Cast, check: Check) -> None:
+    check.aside = must_not_pause(t, me, *map(t.actor, check.defenders))
     attempt(t, me, check, "major")
 
 
@@ -92,37 +96,80 @@ def social(t: Table, me: Cast, target: str, play: Rest, *, bonus: Bonus = 0) -> 
     defenders = [cast.id for cast in _named(t, me, target)]
     check = new_check("social", me, require_play(me, play), action=major_action(t), bonus=bonus)
     check.defenders = defenders
-    attempt(t, me, check, "major")
+    _launch(t, me, check)
 
 
 @rules.command(
-    "リアクション", "回避", "dodge", during=(REACTION, INTERRUPT), example="!react dodge H9", offered=must_react
+    "リアクション",
+    "回避",
+    "dodge",
+    during=(REACTION, INTERRUPT, "reaction_aside"),
+    example="!react dodge H9",
+    offered=must_react,
 )
 def react(t: Table, me: Cast, play: Rest, *, bonus: Bonus = 0) -> None:
     """Answer an attack on me. It costs no action, and wins a tie. !done takes the hit."""
-    if not must_react(t, me):
+    if not t.during(REACTION, INTERRUPT):
+        t.do("answer", f"{play} {bonus:+}" if bonus else play)
+    elif must_react(t, me):
+        react_with(t, me, require_play(me, play), bonus)
+    else:
         raise Refusal("attack.not_attacked", name=me.name)
-    react_with(t, me, require_play(me, play), bonus)
 
 
 def react_with(t: Table, me: Cast, play: Play, bonus: int) -> None:
     attempt(t, me, new_check(REACTION, me, play, bonus=bonus), REACTION, INTERRUPT)
 
 
+@rules.question(default="no", aside=True)
+def reaction_aside(t: Table, me: Cast, play: Rest, /, *, by: Cast, total: int, attack: Check) -> None:
+    """{by} attacks with {total}. The table is not waiting. !no takes the hit. To react:"""
+    if as_boolean(play) is False:
+        _settle_aside(t, me, attack, None)
+        return
+    reaction = new_check(REACTION, me, require_play(me, play))
+    reaction.against = attack
+    attempt(t, me, reaction, REACTION, INTERRUPT)
+
+
+def _ask_next(t: Table, attack: Check) -> None:
+    """One at a time, since answering one aside lets the others go."""
+    for defender in t.actors:
+        if defender.id in attack.defenders:
+            t.ask(defender, reaction_aside, by=t.actor(attack.cast), total=attack.total, attack=attack)
+            return
+
+
+def _settle_aside(t: Table, me: Cast, attack: Check, reaction: int | None) -> None:
+    attack.defenders.remove(me.id)
+    _give_verdict(t, attack, me, reaction)
+    _ask_next(t, attack)
+
+
 @outcome(REACTION)
 def defend(t: Table, me: Cast, reaction: Check) -> None:
-    t.locals(Check)[1].reactions[me.id] = reaction.total
+    if reaction.against is None:
+        t.locals(Check)[1].reactions[me.id] = reaction.total
+    else:
+        _settle_aside(t, me, reaction.against, reaction.total if reaction.stands else None)
 
 
 @outcome("attack", "social")
 def strike(t: Table, me: Cast, check: Check) -> None:
+    if check.aside:
+        _ask_next(t, check)
+        return
     for defender in map(t.actor, check.defenders):
-        reaction = check.reactions.get(defender.id)
-        scores = Text(
-            "attack.unopposed" if reaction is None else "attack.opposed", attack=check.total, reaction=reaction
-        )
-        verdict = (
-            "hits" if reaction is None or check.total > reaction else "tied" if check.total == reaction else "misses"
-        )
         if defender in t.actors:
-            t.say(f"attack.{verdict}", who=t.room.name(me), target=t.room.name(defender), scores=scores)
+            _give_verdict(t, check, defender, check.reactions.get(defender.id))
+
+
+def _give_verdict(t: Table, check: Check, defender: Cast, reaction: int | None) -> None:
+    me = t.actor(check.cast)
+    scores = Text("attack.unopposed" if reaction is None else "attack.opposed", attack=check.total, reaction=reaction)
+    verdict = "hits" if reaction is None or check.total > reaction else "tied" if check.total == reaction else "misses"
+    say_between(
+        t,
+        [me, defender],
+        lambda view: Text(f"attack.{verdict}", who=view.name(me), target=view.name(defender), scores=scores),
+    )

@@ -1,12 +1,13 @@
 """Casts, places, teams and the deck."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
 from msgspec import Struct, field
 
 import teban.core
-from teban.core import INTERNAL, Actor, Field, Place, Refusal, Ruleset, Sight, Text, View, as_integer, fold
+from teban.core import GM, INTERNAL, Actor, Field, Place, Refusal, Ruleset, Sight, Text, View, as_integer, fold
 from teban.core.cards import Deck, Piles, playing_cards
 from teban.plugins.nova.records import Turn
 from teban.plugins.nova.skills import TWO_STEP, Technique, key
@@ -135,10 +136,23 @@ def team_of(t: Table, me: Cast) -> list[Cast]:
     return [cast for cast in t.actors if me.confides_in(cast)]
 
 
-def require_one_seen(t: Table, *casts: Cast) -> None:
-    """The table would have to wait for an answer, and so learn of something that only the hidden take part in."""
-    if not any(map(t.room.sees, casts)):
-        raise Refusal("scene.all_hidden", names=[cast.name for cast in casts])
+def is_unseen(t: Table, *casts: Cast) -> bool:
+    """Whether only the hidden take part in something."""
+    return not any(map(t.room.sees, casts))
+
+
+def must_not_pause(t: Table, *casts: Cast) -> bool:
+    """Waiting for an answer would give the hidden away, unless the room is waiting for the RL already."""
+    return is_unseen(t, *casts) and t.wait is not None and t.wait.is_known(t.room)
+
+
+def say_between(t: Table, casts: list[Cast], words: Callable[[View[Cast]], Text]) -> None:
+    """Tell the room what casts do to one another or, if it sees none of them, only the RL and their players."""
+    if not is_unseen(t, *casts):
+        t.say(words(t.room))
+        return
+    for reader in {GM: None} | {cast.owner: None for cast in casts if cast.owner and cast.owner not in t.gms}:
+        t.tell(reader, words(t.view_of(reader)))
 
 
 @rules.sight

@@ -6,7 +6,7 @@ from typing import Final
 
 from teban.core import GM, Procedure, Refusal, Sight, Text, Window, fold, word_for
 from teban.core.cards import playing_cards
-from teban.plugins.nova.cast import Cast, Options, Table, deck, rules
+from teban.plugins.nova.cast import Cast, Options, Table, deck, is_unseen, rules
 from teban.plugins.nova.plays import Play, is_known
 from teban.plugins.nova.records import Check, Kind
 from teban.plugins.nova.skills import ABILITIES, Technique
@@ -105,7 +105,7 @@ def _play(t: Table, me: Cast, check: Check) -> None:
         take_major(t, me, check.action)
     if check.kind == "appear":
         me.turn.begun = True
-    if check.kind in (INTERRUPT, REACTION):
+    if check.kind in (INTERRUPT, REACTION) and check.against is None:
         _answer(t, me, check)
     check.support, me.support = me.support, 0
     _announce(t, me, check)
@@ -127,12 +127,13 @@ def _announce(t: Table, me: Cast, check: Check) -> None:
     """A guest's numbers are the RL's, and what someone hidden does to another is seen, though not who does it."""
     card, key = shown(check.card, check.face), f"play_card.{check.kind}"
     working = Text("check.off_suit", card=card) if check.off_suit else _score(t, me, check)
+    defenders = [t.actor(defender) for defender in check.defenders]
+    is_seen = not is_unseen(t, me, *defenders) or check.kind == INTERRUPT
     values = {
         "combo": Text("check.combo", skills="+".join(check.skills)) if check.skills else "",
         "place": check.subject if check.kind == "appear" else "",
-        "targets": [t.room.name(t.actor(defender)) for defender in check.defenders],
+        "targets": [t.room.name(defender) if is_seen else defender for defender in defenders],
     }
-    is_seen = t.room.sees(me) or bool(check.defenders) or check.kind == INTERRUPT
     in_short = is_seen and t.room.sight(me) < Sight.SHEET and not check.off_suit
     public = Text("working.total", card=card, total=check.total) if in_short else working
     t.say(key, who=t.room.name(me) if is_seen else me, working=public, **values)
@@ -191,7 +192,7 @@ def _is_ready(t: Table, cast: Cast) -> bool:
 
 def must_react(t: Table, cast: Cast) -> bool:
     check = t.local(Check)
-    return check.stands and cast.id in check.defenders and cast.id not in check.reactions
+    return check.stands and cast.id in check.defenders and cast.id not in check.reactions and not check.aside
 
 
 def conclude(t: Table) -> None:
@@ -199,6 +200,8 @@ def conclude(t: Table) -> None:
     me = t.actor(check.cast)
     if check.stands and me in t.actors:
         apply(t, me, check)
+    elif check.against is not None:
+        _OUTCOMES[REACTION](t, me, check)
     elif check.kind == "appear" and me.at:
         t.say("entry.stays", who=me, place=me.at)
 

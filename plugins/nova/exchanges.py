@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from teban.core import GM, PrivateRefusal, Refusal, Rest, Text, fold, unquoted, word_for
 from teban.core.cards import playing_cards
-from teban.plugins.nova.cast import Cast, Table, deck, require_one_seen, rules, team_of
+from teban.plugins.nova.cast import Cast, Table, deck, is_unseen, must_not_pause, rules, say_between, team_of
 from teban.plugins.nova.turn import TURNS, can_still_act, require_stage, take_minor
 
 Price = Literal["free", "minor", "discard"]
@@ -88,7 +88,6 @@ def _offer(t: Table, me: Cast, words: list[str], *, giving: bool) -> None:
     other, item, card = _read_deal(t, words)
     if other is me:
         raise Refusal("exchange.self")
-    require_one_seen(t, me, other)
     price = _price(t, me, other, card)
     if card:
         deck.require(t, me, card)
@@ -99,10 +98,14 @@ def _offer(t: Table, me: Cast, words: list[str], *, giving: bool) -> None:
     offer = Offer(giving, offered, price, card, public=not t.private)
     key, paid = "exchange.offers" if giving else "exchange.asks", word_for(t, price, "price")
     _announce(t, me, other, offer, key, price=paid)
-    t.ask(other, consent, by=me, offer=offer)
+    t.ask(other, consent_aside if must_not_pause(t, me, other) else consent, by=me, offer=offer)
 
 
 def _announce(t: Table, me: Cast, partner: Cast, offer: Offer, key: str, **values: object) -> None:
+    if is_unseen(t, me, partner):
+        values["item"] = offer.item
+        say_between(t, [me, partner], lambda view: Text(key, who=view.name(me), other=view.name(partner), **values))
+        return
     values |= {"who": t.room.name(me), "other": t.room.name(partner)}
     t.say(key, item=offer.item if offer.public else Text("exchange.something"), **values)
     if not offer.public:
@@ -155,10 +158,16 @@ def consent(t: Table, me: Cast, answer: bool, /, *, by: Cast, offer: Offer) -> N
     item = _held(giver, offer.item)
     t.revealed = True
     if item is None:
-        t.say("exchange.falls_through")
+        say_between(t, [me, by], lambda view: Text("exchange.falls_through"))
         t.tell(giver, "exchange.not_held", **_not_held(giver, offer.item))
         return
     _pay(t, by, offer)
     giver.items.remove(item)
     taker.items.append(item)
     _announce(t, giver, taker, replace(offer, item=item), "exchange.done")
+
+
+@rules.question(default="no", aside=True, needed=_can_be_kept)
+def consent_aside(t: Table, me: Cast, answer: bool, /, *, by: Cast, offer: Offer) -> None:
+    """Do you agree to the exchange with {by}? The table is not waiting."""
+    consent(t, me, answer, by=by, offer=offer)

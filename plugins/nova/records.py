@@ -35,6 +35,10 @@ class Check(Locals):
     cancelled: bool = False
     #: How many places a research has revealed.
     found: int = 0
+    #: An attack among the hidden, whose reactions are asked for without holding the table up.
+    aside: bool = False
+    #: For a reaction to such an attack, that attack.
+    against: "Check | None" = None
 
     @property
     def total(self) -> int:
