@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from teban.core import answers
 from teban.core.command import Command
 from teban.core.errors import Refusal
 from teban.core.fields import Sight
@@ -41,8 +42,15 @@ def candidates(t: Table, command: Command) -> list[Actor]:
     """Who could be meant by a command. Empty if the sender cannot use it now."""
     wait = t.wait
     if command.during:
-        return in_wait(t) if wait is not None and wait.name in command.during else []
+        return in_wait(t) if wait is not None and wait.name in command.during else _asked_aside(t, command)
     return own(t, t.actors)
+
+
+def _asked_aside(t: Table, command: Command) -> list[Actor]:
+    """Whom the question that `!answer` would go to is put to, if the command is for that question."""
+    for _, wait in answers.open_questions(t, stand_in=True):
+        return wait.actors if wait.name in command.during else []
+    return []
 
 
 def choose(t: Table, command: Command, actors: list[Actor]) -> Actor:

@@ -27,6 +27,8 @@ def open_questions(t: Table, *, stand_in: bool = False) -> Iterator[tuple[Questi
     for wait in sorted(waits, key=lambda wait: -wait.id):
         if not isinstance(wait.node, Question):
             continue
+        if wait.node.aside and not t.private and any(actor.lurks for actor in wait.actors):
+            continue  # What is typed in the room must not go differently for an NPC that the room knows nothing of.
         if t.acting_as is not None:
             mine = t.acting_as in wait.actors
         else:

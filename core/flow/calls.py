@@ -33,7 +33,7 @@ def _load(t: Table, slot: Slot, stored: Any) -> Any:
         return t.map.place(stored)
     if slot.item is not None:
         return [_load(t, slot.item, item) for item in stored]
-    return msgspec.convert(stored, slot.type)
+    return msgspec.convert(stored, slot.type, str_keys=True)
 
 
 class Continuation:
