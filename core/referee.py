@@ -34,8 +34,7 @@ class Referee:
         self._session = session
         self._lines: list[Line] = []
         self._commands = 0
-        #: How many of them lie before the latest savepoint.
-        self._saved = 0
+        self._attempts = 0
         self._refused = False
         self._fault: Exception | None = None
         #: The table as the last command that changed it left it.
@@ -115,10 +114,10 @@ class Referee:
     def _attempt(self, t: Table, run: Callable[[], bool]) -> bool:
         session = self._session
         record, header, stored, pinned = replace(session.record), session.header, session.stored, session.pinned
-        # Ahead of its first command, the message has nothing to lose. Releasing its savepoint releases these too.
-        if self._commands > self._saved:
-            session.database.execute("SAVEPOINT command")
-            self._saved = self._commands
+        # Ahead of its first line, the message has nothing to lose. Releasing its savepoint releases these too.
+        if self._attempts:
+            session.database.execute("SAVEPOINT line")
+        self._attempts += 1
         try:
             if not run():
                 self._hand_back(t)
@@ -128,7 +127,7 @@ class Referee:
         except _STORAGE_ERRORS:
             raise
         except Exception as error:
-            session.database.roll_back_to("command" if self._saved else "message")
+            session.database.roll_back_to("line" if self._attempts > 1 else "message")
             session.restore(record, header, stored)
             session.pinned = pinned
             self._refuse(t, error)

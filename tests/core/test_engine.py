@@ -55,6 +55,24 @@ def shelved(t: Table) -> None:
     t.reply("{number}", number=str(t.shelf("kept", int).get("key")))
 
 
+@faulty.listen
+def overhear(t: Table, text: str) -> bool:
+    if text == "remember this":
+        t.shelf("kept", int).set("key", 5)
+    return False
+
+
+@faulty.command()
+def poll(t: Table, me: Hero) -> None:
+    t.ask(me, vote, odds={1: 2})
+
+
+@faulty.question(default="no")
+def vote(t: Table, me: Hero, answer: bool, /, *, odds: dict[int, int]) -> None:
+    """Well?"""
+    t.reply("{odds}", odds=odds[1])
+
+
 @faulty.briefing
 def brief(t, view):
     return [Text("{share}", share=100 // hero.hp) for hero in t.actors]
@@ -280,6 +298,19 @@ def test_a_shelf_is_read_as_the_last_kept_command_left_it(net):
         net("two", "gm", f"!shelve {lines}")
         assert net.refused
         assert net("two", "gm", "!shelved") == {"two": kept}
+
+
+def test_a_refusal_does_not_take_back_what_a_listener_kept_of_an_earlier_line(net):
+    net.room("two", "gm!")
+    net("two", "gm", "!ruleset faulty")
+    net("two", "gm", "remember this\n!shelve 13")
+    assert net.refused and net("two", "gm", "!shelved") == {"two": "5"}
+
+
+def test_a_questions_context_may_have_numbers_as_keys(net):
+    net.room("two", "gm!")
+    net("two", "gm", "!ruleset faulty\n!join Hero\n!poll")
+    assert net("two", "gm", "!yes") == {"two": "2"}
 
 
 def test_the_prompt_follows_a_later_line_that_changes_the_language(net):
