@@ -201,6 +201,21 @@ def test_a_hidden_npcs_declaration_pauses_play_only_after_a_hold(table):
 
 
 def test_two_hidden_npcs_do_not_make_the_table_wait_for_each_other(table):
-    table.play(PARTY + "gm (dm): !npc Ghost x2 hidden=yes\ngm: !start")
-    heard = table("gm (dm): !as Ghost1 attack Ghost2")
-    assert heard.refused and heard.audiences == {"gm"}
+    table.play(PARTY + "gm (dm): !npc Ghost x2 hidden=yes hp=9\ngm: !start")
+    before = table("a: !now").room, table("a (dm): !log").to("a")
+    for line, words in [("!as Ghost1 attack Ghost2 9", "you need 9"), ("!defend 8", "damage"), ("4", "9 → 5")]:
+        heard = table.play(f"gm (dm): {line}")
+        assert heard.audiences == {"gm"} and words in heard
+        assert (table("a: !now").room, table("a (dm): !log").to("a")) == before
+
+
+def test_dice_in_the_room_do_not_answer_for_a_hidden_npc(table):
+    table.play(PARTY + "gm (dm): !npc Ghost x2 hidden=yes\ngm: !start\ngm (dm): !as Ghost1 attack Ghost2 9")
+    assert "(2D6)" in table("gm: 2d6").room
+    assert "Ghost2 is hit" in table.play("a: !done\ngm (dm): 3").to("gm")
+
+
+def test_a_hidden_npc_that_the_table_waits_for_is_answered_like_any_other(table):
+    table.play(PARTY + "gm (dm): !npc Ghost x2 hidden=yes init=99\ngm (dm): !as Ghost1 hold\ngm: !start")
+    heard = table.play("gm (dm): !as Ghost1 attack Ghost2 13\ngm (dm): !next")
+    assert heard.audiences == {"gm"} and "Ghost2 is hit" in heard

@@ -99,9 +99,32 @@ def test_a_hidden_guest_attacks_as_someone(act):
 
 
 def test_two_hidden_guests_do_not_make_the_table_wait_for_each_other(act):
-    act.open("gm (dm): !npc Spy x2 hidden=yes at=B items=Film", "gm (dm): !hand D2")
-    for deed in ("attack Spy2 gun D2", "social Spy2 rumour D2", "give Spy2 Film"):
-        assert act.refuses(f"gm (dm): !as Spy1 {deed}", "all hidden").audiences == {"gm"}
+    act.open("gm (dm): !npc Spy x4 hidden=yes at=B items=Film", "gm (dm): !hand D5,D3,D4,D6")
+    act("gm (dm): !skill Spy3 dodge suits=H", "gm (dm): !as Spy1 stage")
+    before = act.prompt, act("p (dm): !log").to("p")
+    for line, words in [
+        ("as Spy1 attack Spy2,Spy3,Spy4 gun D5", "Spy2 (RL): Spy1 attacks with 5"),
+        ("react dodge D3 bonus=3", "Spy2 fends Spy1 off (5 against 6)"),
+        ("as Spy3 react dodge D4", "off-suit"),
+        ("yes", "Spy1 hits Spy3 (5, unopposed)"),
+        ("no", "Spy1 hits Spy4 (5, unopposed)"),
+        ("as Spy1 take Spy2 Gun", "Do you agree"),
+        ("yes", "falls through"),
+        ("as Spy1 give Spy2 Film", "Do you agree"),
+        ("yes", "Spy1 hands Film to Spy2"),
+    ]:
+        heard = act(f"gm (dm): !{line}")
+        assert heard.audiences == {"gm"} and words in heard
+        assert (act.prompt, act("p (dm): !log").to("p")) == before
+    assert act.get("Spy2", "items") == "Film, Film"
+
+
+def test_a_hidden_guest_that_the_table_waits_for_attacks_another_unheard(act):
+    act.open("gm (dm): !npc Spy x2 hidden=yes at=B", "gm (dm): !hand D2", "gm (dm): !order P Spy1 Q R S")
+    act("gm (dm): !as Spy1 hold", "p: !done")
+    for line, words in [("as Spy1 social Spy2 rumour D2", "Spy2"), ("as Spy2 done", "Spy1 hits Spy2")]:
+        heard = act(f"gm (dm): !{line}")
+        assert heard.audiences == {"gm"} and words in heard
 
 
 def test_the_room_hears_a_new_order_only_if_it_differs_for_them(act):

@@ -75,6 +75,8 @@ SECRET_ACTS = [
     *["as Sniper attack Spotter gun {card} range=4", "as Sniper social Spotter rumour {card}"],
     *[
         "as Sniper take Spotter Scope",
+        "as Sniper attack Spotter gun {card} range=4\n!no",
+        "as Sniper take Spotter Scope\n!yes",
         "as Sniper support Spotter 2",
         "set Spotter hand=S2,D5,D6",
         "set R hand=S3,S4,D7,D8",
