@@ -181,7 +181,7 @@ def dice():
         "Dice in one command, with rerolls and repeats": [
             *(Case("Too many dice", *pair, setup) for setup in ("!gm", system) for pair in too_many),
             Case("Too many dice", "x100 GR101", "x100 GR200", system),
-            Case("Too many dice", "3000DX2", "999999999DX", "!system DoubleCross"),
+            Case("Too many dice", "20001DX", "999999999DX", "!system DoubleCross"),
         ],
         "Sides": [
             Case("sides", "1d1000001", "1d" + "9" * 99),
