@@ -177,8 +177,11 @@ class Encryption:
 
     async def _ask(self, action: str, kind: str, wanted: Json) -> tuple[Json, list[str]]:
         """The keys that came, and the users whose servers answered."""
-        answer = await self._server.post("keys", action, body={kind: wanted, "timeout": _FEDERATION_MS})
-        failed = field(answer, "failures", dict)
+        for _ in range(2):  # Synapse reports a failure if it is fetching the same list, as it is just after a join
+            answer = await self._server.post("keys", action, body={kind: wanted, "timeout": _FEDERATION_MS})
+            failed = field(answer, "failures", dict)
+            if action != "query" or failed.keys() <= self._silent.keys():
+                break
         for user in wanted:
             self._silent.pop(server_of(user), None)
         self._silent |= dict.fromkeys(failed, time.monotonic() + RETRY_SECONDS)

@@ -16,6 +16,8 @@ from teban.bridge.matrix.state import RoomState
 from teban.core.storage import Notes
 
 log = logging.getLogger(__name__)
+_EARLY_SECONDS = 20.0
+_EARLY_RETRY_SECONDS = 2.0
 
 
 class _Answer(msgspec.Struct):
@@ -69,9 +71,10 @@ class Invitations:
         backoff = Backoff(1, 600)
         while True:
             delay = None
-            for room, answer in self._owed.items():
+            for room, kept in self._owed.items():
+                answer = msgspec.json.decode(kept, type=_Answer)
                 try:
-                    await self._answer(room, msgspec.json.decode(answer, type=_Answer))
+                    await self._answer(room, answer)
                 except Throttled as throttled:
                     delay = throttled.seconds
                     break
@@ -80,10 +83,17 @@ class Invitations:
                     continue
                 except Rejected as error:
                     log.info("cannot enter %s: %s", room, error)
-                await stored(partial(self._settle, room, answer))
+                    if self._may_be_early(answer):
+                        delay = _EARLY_RETRY_SECONDS
+                        continue
+                await stored(partial(self._settle, room, kept))
             if delay is None:
                 backoff.reset()
             await self._alarm.wait(delay)
+
+    def _may_be_early(self, answer: _Answer) -> bool:
+        """Another server shows us an invitation before it has stored it, and until then refuses the answer."""
+        return server_of(answer.inviter) != server_of(self._directory.me) and time.time() - answer.at < _EARLY_SECONDS
 
     def _settle(self, room: str, answer: str) -> None:
         if self._owed.get(room) == answer:

@@ -57,6 +57,15 @@ async def test_a_remote_player_invites_it_and_gets_secrets_sent_before_they_acce
     await alice.ask(bot, chat, "!echo private", "echo private")
 
 
+async def test_an_invitation_that_cannot_be_taken_up_at_once_is_tried_again(bot, alice, synapse):
+    with bot.frozen():
+        room = (await alice.client.room_create(invite=[bot.user_id])).room_id
+        synapse.administer("PUT", f"v1/rooms/{room}/block", {"block": True})
+    await bot.logs("cannot enter")
+    synapse.administer("PUT", f"v1/rooms/{room}/block", {"block": False})
+    await alice.expect(bot, "!help", room)
+
+
 async def test_a_declined_chat_is_reported_and_not_offered_again(bot, gm, alice, synapse):
     room = await gm.open_table(bot)
     await admit(gm, room, alice)

@@ -2,12 +2,10 @@
 
 import asyncio
 import re
-import sqlite3
-from contextlib import closing
 
 import pytest
 
-from support.bot import PASSWORD, PROBE, Bot, until
+from support.bot import PROBE, Bot, until
 from support.matrix import Player
 from support.synapse import Synapse
 
@@ -64,13 +62,9 @@ async def test_first_secrets_for_a_whole_table_arrive_under_the_limits_on_new_ro
 
 
 async def test_an_administrator_can_lift_the_limit_as_the_manual_says(own_bot, synapse, gm):
-    admin = synapse.register("admin", PASSWORD)
-    with closing(sqlite3.connect(synapse.folder / "synapse.db", timeout=30)) as database, database:
-        database.execute("UPDATE users SET admin = 1 WHERE name = ?", (admin["user_id"],))
     lifted = {"messages_per_second": 0, "burst_count": 0}
     for user in (own_bot, gm):
-        path = f"v1/users/{user.user_id}/override_ratelimit"
-        synapse.request("POST", path, lifted, admin["access_token"], api="_synapse/admin")
+        synapse.administer("POST", f"v1/users/{user.user_id}/override_ratelimit", lifted)
     room = await gm.open_table(own_bot)
     async with asyncio.timeout(60):  # under the limit these would take 100 s
         for number in range(30):

@@ -120,7 +120,10 @@ class Player(Listener):
         for room in (
             response.rooms.invite if self.accepts_invitations and isinstance(response, nio.SyncResponse) else ()
         ):
-            await client.join(room)
+            for _ in range(10):  # another server may not have stored its invitation yet
+                if isinstance(await client.join(room), nio.JoinResponse):
+                    break
+                await asyncio.sleep(0.3)
 
     def _record(self, room, event):
         if isinstance(event, nio.MegolmEvent):

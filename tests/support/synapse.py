@@ -4,12 +4,14 @@ import importlib.util
 import itertools
 import json
 import random
+import secrets
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
 import urllib.request
-from contextlib import suppress
+from contextlib import closing, suppress
 from ipaddress import ip_network
 
 import pytest
@@ -98,6 +100,12 @@ class Synapse:
         request = urllib.request.Request(f"{self.url}/{api}/{path}", data, headers, method=method)
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=30) as response:
             return json.load(response)
+
+    def administer(self, method, path, body):
+        token = self.register(name := f"admin-{secrets.token_hex(3)}", "unused")["access_token"]
+        with closing(sqlite3.connect(self.folder / "synapse.db", timeout=30)) as database, database:
+            database.execute("UPDATE users SET admin = 1 WHERE name LIKE ?", (f"@{name}:%",))
+        return self.request(method, path, body, token, api="_synapse/admin")
 
     def register(self, name, password, **more):
         """The server's answer: user_id, device_id and access_token."""
