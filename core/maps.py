@@ -11,7 +11,7 @@ from teban.core import limits
 from teban.core.errors import Refusal
 from teban.core.names import clean_name, suggestion, without_particle
 from teban.core.state import Layout, P
-from teban.grammar.commands import fold
+from teban.grammar.commands import fold, fold_name
 
 _GRID_SIZE = re.compile(r"([0-9]{1,9})\s*[x×*]\s*([0-9]{1,9})")
 _SQUARE = re.compile(r"([a-z]{1,2})([0-9]{1,3})")
@@ -126,7 +126,10 @@ class Map(Generic[P]):
         if typed in self._layout.places:
             return typed
         wanted = fold(typed)
-        return next((name for name in self._layout.places if fold(name) == wanted), None)
+        for name in self._layout.places:
+            if fold_name(name) == wanted:
+                return name
+        return None
 
     def find(self, typed: str) -> str:
         """Like `lookup`, but refuses what is not on the map."""

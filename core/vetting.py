@@ -16,7 +16,7 @@ from teban.core.values import Slot, slots_of
 
 #: What each option of a node is called with.
 _CALLBACKS = {
-    **dict.fromkeys(["function", "when", "until", "gm"], "t"),
+    **dict.fromkeys(["function", "when", "until", "gm", "among"], "t"),
     **dict.fromkeys(["who", "order", "budget", "group", "waits", "default", "put_off", "notes"], "t, actor"),
     "audience": "t, locals",
     "remark": "t, view",

@@ -129,7 +129,8 @@ def command_name(text: str) -> str:
 
 def parse_command(text: str) -> CommandLine:
     """Parse what follows the prefix. It must not be blank."""
-    return CommandLine(command_name(text), _arguments(text, "command"), text)
+    name, *rest = text.split(maxsplit=1)
+    return CommandLine(fold(name), _arguments(text, "command") if rest else (), text)
 
 
 def parse_arguments(text: str) -> tuple[Argument, ...]:

@@ -27,6 +27,8 @@ class Window(Node):
     _: KW_ONLY
     #: `(t, actor)`: whether they may act in it. It waits for all who may, unless `timing` or `waits` picks.
     who: Callable[[Table, Any], bool] = everyone
+    #: `(t)`: the only characters that `who` is asked about, such as those in a fight. By default, all are.
+    among: Callable[[Table], list[Any]] | None = None
     #: Wait only for those who have a skill of this timing, or a `!hold`.
     timing: str | None = None
     #: `(t, actor)`: wait only for these, and for those who have a `!hold`.
@@ -52,7 +54,7 @@ class Window(Node):
     default: Callable[[Table, Any], None] | None = None
 
     def __post_init__(self) -> None:
-        is_for_all = self.who is everyone and self.timing is None and self.waits is None
+        is_for_all = self.who is everyone and self.among is None and self.timing is None and self.waits is None
         self._hides_count = self.sealed and not (is_for_all if self.counted is None else self.counted)
 
     def advance(self, t: Table, frame: Frame) -> bool:
@@ -71,9 +73,14 @@ class Window(Node):
             t.flow.pop()
         return True
 
+    def _concerned(self, t: Table) -> list[Actor]:
+        return t.actors if self.among is None else self.among(t)
+
     def _admit_holders(self, t: Table, frame: Frame) -> None:
         if self.timing is not None or self.waits is not None:
-            for actor in t.actors:
+            for actor in self._concerned(t):
+                if actor.hold is None:
+                    continue
                 # A bare `!hold` on a hidden NPC is for its turn.
                 by_name = self.named_hold or (actor.hidden and actor.owner is None)
                 if actor.hold in (self.name, self.name if by_name else "") and actor.can_act() and self.who(t, actor):
@@ -90,7 +97,7 @@ class Window(Node):
             declaration.function(t, actor, **declaration.context(t, call))
 
     def eligible(self, t: Table, frame: Frame) -> list[Actor]:
-        able = [actor for actor in t.actors if actor.can_act() and self.who(t, actor)]
+        able = [actor for actor in self._concerned(t) if actor.can_act() and self.who(t, actor)]
         if self._hides_count:
             # Someone who has answered must not be able to tell this wait from whatever secret one follows it.
             return [actor for actor in able if actor.id not in frame.done]
@@ -107,7 +114,7 @@ class Window(Node):
         return list(self._waiting(t, frame))
 
     def _waiting(self, t: Table, frame: Frame) -> Iterator[Actor]:
-        actors = t.actors
+        actors = self._concerned(t)
         if self.timing is not None and self.waits is None:
             actors = [actor for actor in actors if actor.skills or actor.id in frame.actors]
         done = frame.done

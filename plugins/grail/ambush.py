@@ -4,7 +4,7 @@ from teban.core import GM, Procedure, Refusal, Text, Window
 from teban.core.contest import Contest, Score
 from teban.plugins.grail.checks import roll, show
 from teban.plugins.grail.factions import factions_of, players
-from teban.plugins.grail.field import Exchange, Fight, announce, is_in, is_over, names, present, witnesses
+from teban.plugins.grail.field import Exchange, Fight, announce, fighting, is_in, is_over, names, present, witnesses
 from teban.plugins.grail.fog import tracks, unmask
 from teban.plugins.grail.sheets import Character
 from teban.plugins.grail.war import Faction, Table, View, rules
@@ -92,7 +92,7 @@ SURPRISE = Procedure(
     "surprise",
     Window(
         "ambush",
-        who=lambda t, character: is_in(t.local(Fight), character),
+        among=fighting,
         waits=lambda t, character: is_ambusher(t.local(Fight), character) and not is_over(t),
         prompt=_words,
     ),

@@ -181,9 +181,9 @@ def follow_up(t: Table) -> None:
             strike(t, Exchange(exchange.target, exchange.attacker, "counter", flat=t.actor(exchange.target).damage))
 
 
-def _is_near(t: Table, character: Character) -> bool:
-    fight = running_fight(t)
-    return is_in(fight, character) if fight else character.id == t.local(Exchange).target
+def _near(t: Table) -> list[Character]:
+    fight, target = running_fight(t), t.local(Exchange).target
+    return present(t, fight) if fight else [character for character in t.actors if character.id == target]
 
 
 def _words(t: Table, view: View, waiting: list[Character]) -> Text:
@@ -199,7 +199,7 @@ def _words(t: Table, view: View, waiting: list[Character]) -> Text:
 EXCHANGE = rules.procedure(
     Procedure(
         "exchange",
-        Window("defence", who=_is_near, waits=_must_defend, prompt=_words),
+        Window("defence", among=_near, waits=_must_defend, prompt=_words),
         compare,
         follow_up,
         locals=Exchange,

@@ -20,6 +20,10 @@ def _may_return(t: Table, character: Character) -> bool:
     return character.may_return and character.can_act() and _refuge(t, character) not in (None, character.at)
 
 
+def _travellers(t: Table) -> list[Character]:
+    return [character for character in t.actors if character.may_return]
+
+
 def _undecided(t: Table, character: Character) -> bool:
     return character.returning is None and _may_return(t, character)
 
@@ -51,7 +55,7 @@ def complete(t: Table) -> None:
         if not faction.feels_tracked and fog.trackers(t, faction):
             faction.feels_tracked = True
             queue(t, faction, t.render(Text("closing.tracked", faction=faction.name)))
-    deliver(t, *factions_of(t, [character for character in t.actors if _undecided(t, character)]))
+    deliver(t, *factions_of(t, [character for character in _travellers(t) if _undecided(t, character)]))
 
 
 def _go_back(t: Table, character: Character) -> None:
@@ -97,7 +101,7 @@ def before_damage(t: Table) -> None:
 
 
 def go_home(t: Table) -> None:
-    for character in t.actors:
+    for character in _travellers(t):
         if _may_return(t, character) and character.returning is not False:
             _go_back(t, character)
 
@@ -112,7 +116,7 @@ def _words(t: Table, view: View, waiting: list[Character]) -> Text:
 CLOSING = Procedure(
     "closing",
     complete,
-    Window("homeward", who=_undecided, gm=True, sealed=True, prompt=_words),
+    Window("homeward", among=_travellers, who=_undecided, gm=True, sealed=True, prompt=_words),
     before_damage,
     tick_effects,
     go_home,

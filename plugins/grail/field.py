@@ -61,6 +61,10 @@ def present(t: Table, fight: Fight) -> list[Character]:
     return [character for character in _entered(t, fight) if is_in(fight, character)]
 
 
+def fighting(t: Table) -> list[Character]:
+    return present(t, t.local(Fight))
+
+
 def _entered(t: Table, fight: Fight) -> list[Character]:
     fighters = fight.fighters
     return [character for character in t.actors if character.id in fighters]
@@ -71,7 +75,7 @@ def is_in(fight: Fight, character: Character) -> bool:
 
 
 def is_over(t: Table) -> bool:
-    sides = factions_of(t, present(t, t.local(Fight)))
+    sides = factions_of(t, fighting(t))
     return not any(stance(t, one, other) == "hostile" for one, other in combinations(sides, 2))
 
 

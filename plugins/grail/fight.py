@@ -5,7 +5,7 @@ from typing import Any
 from teban.core import GM, Procedure, Repeat, Text, Window
 from teban.plugins.grail import ambush, fog
 from teban.plugins.grail.factions import faction_of, factions_of, members, stance
-from teban.plugins.grail.field import Fight, announce, is_in, is_over, may_flee, names, witnesses
+from teban.plugins.grail.field import Fight, announce, fighting, is_in, is_over, may_flee, names, witnesses
 from teban.plugins.grail.reports import deliver, note
 from teban.plugins.grail.sheets import CHECKED, Character, Order
 from teban.plugins.grail.town import count_the_cost
@@ -165,7 +165,7 @@ FIGHT = rules.procedure(
             new_combat_turn,
             Window(
                 "combat",
-                who=lambda t, character: is_in(t.local(Fight), character),
+                among=fighting,
                 waits=lambda t, character: not character.attacked and not is_over(t),
                 named_hold=True,
                 prompt=_words,

@@ -11,6 +11,7 @@ from teban.plugins.grail.field import (
     Flight,
     announce,
     fight_of,
+    fighting,
     is_in,
     may_flee,
     names,
@@ -40,7 +41,7 @@ def flee(t: Table, me: list[Character]) -> None:
 
 
 def _may_block(t: Table, character: Character) -> bool:
-    return is_in(t.local(Fight), character) and character.side != t.local(Flight).fleeing
+    return character.side != t.local(Flight).fleeing
 
 
 @rules.command("阻止", "逃走阻止", during="blocking", private=True, example="!block")
@@ -75,13 +76,13 @@ def _standing(rolls: Contest) -> Text:
 def reopen(t: Table, rolls: Contest) -> None:
     """After any change, whichever side is losing has its say afresh."""
     announce(t, "flight.standing", standing=_standing(rolls))
-    for character in present(t, t.local(Fight)):
+    for character in fighting(t):
         t.withdraw(character)
 
 
 def _team(t: Table, scores: list[Score]) -> list[Character]:
     counted = [score.actor for score in scores if not score.excluded]
-    return [character for character in present(t, t.local(Fight)) if character.id in counted]
+    return [character for character in fighting(t) if character.id in counted]
 
 
 def _is_losing(t: Table, character: Character) -> bool:
@@ -214,11 +215,17 @@ def settle_flight(t: Table) -> None:
 FLIGHT = rules.procedure(
     Procedure(
         "flight",
-        Window("blocking", who=_may_block, group=lambda t, character: character.side, prompt=_blocking_words),
+        Window(
+            "blocking",
+            among=fighting,
+            who=_may_block,
+            group=lambda t, character: character.side,
+            prompt=_blocking_words,
+        ),
         roll_flight,
         Window(
             "adjusting",
-            who=lambda t, character: is_in(t.local(Fight), character),
+            among=fighting,
             waits=_is_losing,
             group=lambda t, character: character.side,
             named_hold=True,

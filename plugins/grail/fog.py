@@ -116,7 +116,7 @@ def look_around(t: Table) -> list[Faction]:
     for faction in factions_of(t, t.actors):
         if not (faction.trails or faction.id in nearby):
             continue
-        followed = see(t, faction, [character for character in t.actors if follows(faction, character)])
+        followed = see(t, faction, [c for c in t.actors if follows(faction, c)] if faction.trails else [])
         noticed = see(t, faction, nearby.get(faction.id, []))
         report(t, faction, followed, "fog.followed")
         report(t, faction, noticed)

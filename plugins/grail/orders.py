@@ -123,7 +123,7 @@ def cast(t: Table, me: list[Character], text: Rest = "", *, roll: Roll = "") -> 
 
 def _journey(t: Table, me: Character, kind: Kind, where: str, roll: str = "") -> None:
     typed = unquoted(_IF_FOUND.sub("", where))
-    known = known_to(t, me)
+    known = [] if t.map.lookup(typed) else known_to(t, me)
     if not (t.map.lookup(typed) or named(t, typed, known)):
         typed = _TOWARDS.sub("", typed) or typed
     if place := t.map.lookup(typed) if typed else me.at:

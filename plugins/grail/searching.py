@@ -98,8 +98,9 @@ def leads_of(t: Table, searcher: Character) -> dict[Faction, Lead]:
     return {t.state.factions[lead.faction]: lead for lead in leads if lead.searcher == searcher.id}
 
 
-def _must_choose(t: Table, searcher: Character) -> bool:
-    return any(lead.searcher == searcher.id and not lead.passed for lead in t.state.leads)
+def _choosing(t: Table) -> list[Character]:
+    searchers = [lead.searcher for lead in t.state.leads if not lead.passed]
+    return [character for character in t.actors if character.id in searchers]
 
 
 def follow_lead(t: Table, searchers: list[Character], typed: str) -> None:
@@ -119,4 +120,4 @@ def _words(t: Table, view: View, waiting: list[Character]) -> Text:
     return Text("search.prompt", names=[searcher.name for searcher in waiting], choices=choices)
 
 
-LEADS = Window("leads", who=_must_choose, sealed=True, prompt=_words)
+LEADS = Window("leads", among=_choosing, sealed=True, prompt=_words)

@@ -65,7 +65,7 @@ def take_stock(t: Table) -> None:
 
 
 def _gm_step(name: str, words: Callable[[Table], Text]) -> Window:
-    return Window(name, who=lambda t, character: False, gm=True, prompt=lambda t, view, waiting: words(t))
+    return Window(name, among=lambda t: [], gm=True, prompt=lambda t, view, waiting: words(t))
 
 
 def early_ambushes(t: Table) -> None:
@@ -118,7 +118,7 @@ rules.flow = Repeat(
     early_ambushes,
     Window(
         "regrouping",
-        who=lambda t, character: character.shaken,
+        among=lambda t: [character for character in t.actors if character.shaken],
         sealed=True,
         prompt=lambda t, view, waiting: Text("turn.regroup", names=names(waiting)),
     ),
