@@ -43,6 +43,8 @@ MIGRATIONS = (
         scope TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (scope, key)
     ) WITHOUT ROWID;
     """,
+    # The outbox is short and is read whole for each delivery, so this index only cost every commit a page.
+    "DROP INDEX outbox_by_address;",
 )
 LOCK_WAIT_SECONDS = 0.05
 _NESTED = nullcontext()
