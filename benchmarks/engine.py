@@ -94,26 +94,34 @@ def bare_commits(path):
     return commit
 
 
+def against_bare(bot, commit, times, warm_up):
+    """Words for the median of these commands' seconds, each followed by a bare commit of what it wrote."""
+    ours, bare = [], []
+    for seconds in times:
+        (state,) = bot.execute("SELECT game FROM snapshots ORDER BY id DESC LIMIT 1").fetchone()
+        (entry,) = bot.execute("SELECT entry FROM journal ORDER BY id DESC LIMIT 1").fetchone()
+        replies = b"".join(reply for (reply,) in bot.execute("SELECT reply FROM outbox"))
+        ours.append(seconds)
+        bare.append(commit(state, entry, replies))
+        bot.deliver()
+    # Until a write-ahead log has wrapped round, each commit also pays for growing it.
+    command, floor = median(ours[warm_up:]), median(bare[warm_up:])
+    return f"{command * 1e6:4.0f} µs against {floor * 1e6:3.0f} µs, {command / floor:.1f}x"
+
+
 def durable(folder):
-    print("A game command against a bare commit of the same bytes (medians over each guided tour, 60 times)")
+    print("A game command against a bare commit of the same bytes (medians)")
     for ruleset in RULESETS:
         bot, commit = Bot(folder / f"{ruleset}.db"), bare_commits(folder / f"{ruleset}-bare.db")
-        ours, bare = [], []
-        for room in range(100):
-            if room == 40:  # Until a write-ahead log has wrapped round, each commit also pays for growing it.
-                ours, bare = [], []
-            for seconds, _ in bot.tour(room, ruleset):
-                (state,) = bot.execute("SELECT game FROM snapshots ORDER BY id DESC LIMIT 1").fetchone()
-                (entry,) = bot.execute("SELECT entry FROM journal ORDER BY id DESC LIMIT 1").fetchone()
-                replies = b"".join(reply for (reply,) in bot.execute("SELECT reply FROM outbox"))
-                ours.append(seconds)
-                bare.append(commit(state, entry, replies))
-        ratio = median(ours) / median(bare)
-        print(f"  {ruleset:11}{median(ours) * 1e6:6.0f} µs against {median(bare) * 1e6:4.0f} µs: {ratio:.1f}x")
+        tours = (seconds for room in range(150) for seconds, _ in bot.tour(room, ruleset))
+        toured = against_bare(bot, commit, tours, warm_up=1_000)
+        seat(bot, "long", ruleset)
+        passed = against_bare(bot, commit, (bot.say("long", "gm: !next")[0] for _ in range(2_500)), warm_up=500)
+        print(f"  {ruleset:11}guided tour {toured}; !next after !next {passed}")
 
 
-def seat(bot, room):
-    for line in ("gm: !ruleset laurentia", "gm: !demo", "gm: !start"):
+def seat(bot, room, ruleset="laurentia"):
+    for line in (f"gm: !ruleset {ruleset}", "gm: !demo", "gm: !start"):
         bot.say(room, line)
 
 
