@@ -16,6 +16,11 @@ def synapse(tmp_path_factory):
         yield server
 
 
+def lift_limit(synapse, user):
+    lifted = {"messages_per_second": 0, "burst_count": 0}
+    synapse.administer("POST", f"v1/users/{user.user_id}/override_ratelimit", lifted)
+
+
 async def test_thirty_rolls_at_once_are_all_answered_and_another_room_is_served(own_bot, synapse, cast):
     host, gm, *players = await cast(*[Player(synapse, f"player{number}") for number in range(7)])
     room, other = await host.open_table(own_bot, *players), await gm.open_table(own_bot)
@@ -48,6 +53,7 @@ async def test_a_flood_starves_neither_its_table_nor_another(tmp_path, synapse, 
     await alice.expect(bot, "echo other table")
     heard = gm.transcript(bot, room)
     assert "flood 2" not in heard[: heard.index("echo same table")]
+    lift_limit(synapse, bot)  # the rest need only arrive
     await gm.expect(bot, "899 flood 3", timeout=60)
 
 
@@ -62,9 +68,8 @@ async def test_first_secrets_for_a_whole_table_arrive_under_the_limits_on_new_ro
 
 
 async def test_an_administrator_can_lift_the_limit_as_the_manual_says(own_bot, synapse, gm):
-    lifted = {"messages_per_second": 0, "burst_count": 0}
     for user in (own_bot, gm):
-        synapse.administer("POST", f"v1/users/{user.user_id}/override_ratelimit", lifted)
+        lift_limit(synapse, user)
     room = await gm.open_table(own_bot)
     async with asyncio.timeout(60):  # under the limit these would take 100 s
         for number in range(30):
