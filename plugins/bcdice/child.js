@@ -79,7 +79,7 @@ function guard(limits) {
       if (!(sides >= 1 && sides <= limits.sides && sides % 1 === 0)) refuse("bad_sides");
       roll.stocks.set(sides, (stock = { faces: [], taken: 0 }));
     }
-    if ((roll.thrown += count) > limits.dice) refuse("too_many_dice");
+    if (work.expectedDice((roll.thrown += count)) > limits.dice) refuse("too_many_dice");
     work.noteDice(count);
     const lacking = stock.taken + count - stock.faces.length;
     if (lacking > 0) {

@@ -9,6 +9,7 @@ const TURNS = 10_000; // for any command. The largest of BCDice's own cases take
 const TURNS_A_CHARACTER = 10;
 const TURNS_A_REPEAT = 2_500;
 const TURNS_A_COMMON_DIE = 20; // the common commands are always allowed the most dice
+const REPEATS_TO_JUDGE_BY = 10;
 const LOOP = /\b(?:for|while) ?\(.*\) ?\{$/gm;
 const RUN_OF_RUNS = /(\(\[[^\]\n]+\]\+\))([+*])/g; // as in /([+\d]+)*FF/, whose time doubles with each digit
 
@@ -47,6 +48,11 @@ function noteDice(count) {
   if (work.common) work.credit += TURNS_A_COMMON_DIE * count;
 }
 
+// How many dice the whole command is on course to throw, once enough of its repeats have shown their size.
+function expectedDice(thrown) {
+  return work.begun < REPEATS_TO_JUDGE_BY ? thrown : Math.max(thrown, (thrown * work.repeats) / work.begun);
+}
+
 // The job's answer, with its `turns`.
 function measure(command, job) {
   work = { turns: 0, credit: TURNS_A_CHARACTER * command.length, repeats: 1, begun: 0, common: false };
@@ -55,4 +61,4 @@ function measure(command, job) {
   return answer;
 }
 
-module.exports = { limit, followCommands, noteDice, measure };
+module.exports = { limit, followCommands, noteDice, expectedDice, measure };

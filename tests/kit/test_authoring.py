@@ -98,6 +98,8 @@ def test_a_character_called_table_comes_first(playing):
         ("", "3 players"),
         ("who=lambda t, a: a.id < 3", "the GM"),
         ("who=lambda t, a: a.id < 3, counted=True", "2 players"),
+        ("among=lambda t: t.actors[:2]", "the GM"),
+        ("among=lambda t: t.actors[:2], who=lambda t, a: a.id > 1, counted=True", "1 player"),
     ],
 )
 def test_a_sealed_window_counts_only_what_is_no_secret(playing, options, told):
