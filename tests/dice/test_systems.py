@@ -193,6 +193,14 @@ def test_a_runaway_explosion_is_refused_after_few_exchanges(child, monkeypatch, 
     assert len(sent) < 250
 
 
+def test_a_repeat_on_course_for_too_many_dice_is_stopped_early(child):
+    thrown = []
+    answer = child.ask("SwordWorld2.5", "x100 GR101", lambda sides: thrown.append(sides) or 1, child.deadline())
+    assert answer.fault == "too_many_dice"
+    assert len(thrown) < 5_000
+    assert child.ask("SwordWorld2.5", "x100 200b6", lambda sides: 1, child.deadline()).text
+
+
 def test_a_long_explosion_uses_its_faces_in_order(child):
     faces = iter([*range(2, 502), 1, *[7] * 2000])
     answer = child.ask("DiceBot", "1u1000[2]", lambda sides: next(faces), child.deadline())
