@@ -161,12 +161,12 @@ class Referee:
         if not changed:
             self._hand_back(t)
         else:
-            self._changed = t
             if t.rules.name == t.header.ruleset:
                 for after in t.rulebook.after:
                     after(t)
             if not t.rewound:
                 self._snapshot(t)
+            self._changed = t
         if len(t.faces) > t.unseen_faces or t.revealed:
             record.locked = record.head
         self._lines += t.speech.lines
@@ -185,8 +185,10 @@ class Referee:
 
     def _differs(self, t: Table) -> bool:
         session = self._session
-        if t.header != session.header or not t.has_loaded:
-            return t.header != session.header
+        if t.header != session.header:
+            return True
+        if not t.has_loaded:
+            return False
         # Most commands move the procedure on, which shows without encoding the whole game.
         return encode(t.game.stack) not in (session.stored or b"") or encode(t.game) != session.stored
 

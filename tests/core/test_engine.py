@@ -38,6 +38,12 @@ def corrupt(t: Table, me: Hero) -> None:
 
 
 @faulty.command()
+def botch(t: Table, me: Hero) -> None:
+    t.finish(me)
+    me.hp = 1.5
+
+
+@faulty.command()
 def confuse(t: Table, me: Hero) -> None:
     me.hp = 0
 
@@ -332,3 +338,14 @@ def test_a_database_that_nobody_closed_is_freed():
 def test_only_the_first_thousand_lines_of_a_paste_can_be_commands(net):
     assert "Aria" in net("one", "ann", "!\n" * 999 + "!status")["one"]
     assert net("one", "ann", "!\n" * 1000 + "!status") == {}
+
+
+def test_a_game_that_could_not_be_stored_gives_no_prompt(net):
+    net.room("two", "gm!", "cy", "di")
+    net("two", "gm", "!ruleset faulty")
+    net("two", "cy", "!join First")
+    net("two", "di", "!join Second")
+    net("two", "gm", "!start")
+    assert "Second" not in net("two", "cy", "!botch")["two"]
+    assert net.refused
+    assert "Second (di) is up" in net("two", "cy", "!done")["two"]
