@@ -65,7 +65,11 @@ def offer_dice(t: Table, text: str) -> bool:
     """Open dice, or a number with nothing after it, as the answer to a question that takes them."""
     for question, wait in open_questions(t):
         if question.takes_dice:
-            command = dice.parse(t.expand(text))
+            expanded = t.expand(text)
+            try:
+                command = dice.parse(expanded)
+            except Refusal:
+                return False  # A game system may be able to roll it. If not, it is refused as any roll would be.
             if as_integer(text) is not None or (command is not None and not command.secret):
                 respond(t, question, wait, text)
                 return True

@@ -268,3 +268,13 @@ main(["play", "--json"])
 """
     played = subprocess.check_output([sys.executable, "-c", program], input=script.encode())
     assert words in str([json.loads(line) for line in played.splitlines()])
+
+
+def test_a_systems_repeat_is_rolled_while_a_question_waits_for_dice(playing, chat):
+    say = playing("SwordWorld2.5")
+    for line in ("gm: !ruleset laurentia", "gm: !demo", "alice: !claim Aria", "gm: !start", "gm: !next"):
+        chat(line)
+    say("!attack Orc1 12")
+    assert chat("gm: x3 K20")["room"].count("KeyNo.20") == 3
+    assert "Too many dice" in chat("gm: 99999d6")["room"]
+    assert "Orc1 is hit" in chat("gm: 3")["room"]
