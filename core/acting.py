@@ -59,7 +59,7 @@ def choose(t: Table, command: Command, actors: list[Actor]) -> Actor:
     if len(actors) > 1 and wait is not None and not wait.node.sealed and t.flow.admits(t.view_of(t.user)):
         actors = [actor for actor in actors if actor in wait.actors] or actors
     if len(actors) > 1 and not t.private:
-        actors = [actor for actor in actors if t.room.sees(actor)] or actors
+        actors = t.room.seen(actors) or actors
     if len(actors) == 1:
         return actors[0]
     labels = [label for actor, label in t.view.labels().items() if actor in actors]
@@ -69,12 +69,12 @@ def choose(t: Table, command: Command, actors: list[Actor]) -> Actor:
 
 def offered(t: Table) -> list[str]:
     """What the sender can type now, so far as their view of the wait shows."""
-    wait, known = t.wait, [actor for actor in own(t, t.actors) if t.view.sees(actor)]
+    wait, known = t.wait, t.view.seen(own(t, t.actors))
     anytime = [(command, command.offered) for command in t.rules.commands if command.offered and not command.during]
     titles = [command.title(t) for command, is_offered in anytime if any(is_offered(t, me) for me in known)]
     if wait is None or not t.flow.admits(t.view):
         return titles
-    mine = [actor for actor in in_wait(t) if t.view.sees(actor)]
+    mine = t.view.seen(in_wait(t))
     for command in t.rules.commands:
         if wait.name in command.during and (t.is_gm or not command.gm):
             able = [me for me in mine if not command.spends or set(command.spends) & set(t.left(me))]

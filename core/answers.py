@@ -41,7 +41,7 @@ def respond(t: Table, question: Question, wait: Wait, text: str) -> None:
     if t.session.is_live and t.sent_at < wait.frame.opens:
         raise Refusal("question.late", prompt=wait.prompt(t.view))
     # The room cannot have seen a question about what it cannot see, so neither may it see what follows.
-    t.private |= not all(map(t.room.sees, wait.actors))
+    t.private |= not t.room.sees_all(wait.actors)
     question.respond(t, wait, text)
 
 

@@ -199,13 +199,17 @@ class Encryption:
             self._is_stale(user) or not all(map(self._has_session, self._olm.device_store.active_user_devices(user)))
         )
 
+    async def _keys_of(self, user: str) -> Json:
+        answer: Json = await self._server.post("keys", "query", body={"device_keys": {user: []}})
+        return answer
+
     async def is_cross_signed(self, user: str) -> bool:
-        answer = await self._server.post("keys", "query", body={"device_keys": {user: []}})
+        answer = await self._keys_of(user)
         return user in field(answer, "master_keys", dict)
 
     async def cannot_encrypt(self, user: str) -> bool:
         """True only if the user's server says that none of their devices has keys."""
-        answer = await self._server.post("keys", "query", body={"device_keys": {user: []}})
+        answer = await self._keys_of(user)
         devices = field(field(answer, "device_keys", dict), user, dict)
         return not answer.get("failures") and not any(field(device, "keys", dict) for device in devices.values())
 

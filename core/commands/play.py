@@ -38,7 +38,7 @@ def done(t: Table) -> None:
     wait, mine = t.wait, acting.in_wait(t)
     for_gm = False
     if wait is not None and isinstance(wait.node, Window):
-        for_gm = t.is_gm and t.acting_as is None and wait.node.waits_for_gm(t, wait.frame)
+        for_gm = t.is_gm and t.acting_as is None and wait.for_gm
     if wait is None or isinstance(wait.node, Question) or not (mine or for_gm):
         if any(takes(t, acting.own(t, t.actors)) for takes in t.rules.on_early_done.functions):
             return

@@ -82,7 +82,7 @@ class Question(Continuation, Node):
             if self.answer.type is bool or self.answer.choices:
                 raise Refusal("question.other_answer", prompt=self.prompt_for(t, wait, t.view)) from None
             raise
-        asked, context = self.waiting(t, frame), self.context(t, frame.calls[0])
+        asked, context = wait.actors, wait.context
         (t.game.asides if self.aside else t.game.stack).remove(frame)
         t.in_procedure = not self.aside
         self.function(t, *asked, answer, **context)

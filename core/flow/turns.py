@@ -150,10 +150,9 @@ class Turns(Node):
     def _log(self, t: Table, actors: list[Actor]) -> None:
         """The prompt is not logged, so the log gets a line of its own for each turn."""
         seen = t.room.seen(actors)
-        for together in [seen] if len(seen) == len(actors) else [seen, *[[a] for a in actors if a not in seen]]:
-            if together:
-                words = Part(t.render(Text("log.turn", who=together)))
-                t.speech.lines.append(Line(t.speech.witnesses(together), words, logged=True, sent=False))
+        for together in filter(None, [seen, *[[actor] for actor in actors if actor not in seen]]):
+            words = Part(t.render(Text("log.turn", who=together)))
+            t.speech.lines.append(Line(t.speech.witnesses(together), words, logged=True, sent=False))
 
     def _clear(self, frame: Frame, stage: str) -> None:
         frame.stage, frame.actors, frame.done, frame.spent = stage, [], [], {}

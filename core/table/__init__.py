@@ -51,7 +51,6 @@ class Table(Rolling[A], Playing[A], Generic[A, S, P]):
         self.rewound = False
         # It released or erased the log, which no undo takes back.
         self.lasting = False
-        self.has_loaded = False
         self._views: dict[str | None, View[A]] = {}
         self._options: dict[type, tuple[Header, Any]] = {}
         self._cache: dict[str, Any] = {}
@@ -79,7 +78,7 @@ class Table(Rolling[A], Playing[A], Generic[A, S, P]):
         """Take up the session's snapshot in place of the one this command began with. For core alone."""
         self.header, self.rulebook = self.session.header, self.session.rulebook
         self.rules, self.catalogue = self.rulebook.rules, self.rulebook.catalogue
-        self.flow, self._views, self._cache, self.has_loaded = Flow(self), {}, {}, False
+        self.flow, self._views, self._cache = Flow(self), {}, {}
 
     def refresh(self) -> None:
         """Take up a change of seats or language. For core alone."""
@@ -87,9 +86,11 @@ class Table(Rolling[A], Playing[A], Generic[A, S, P]):
 
     @under_cached_property
     def game(self) -> Game:
-        game = self.session.load_game()
-        self.has_loaded = True
-        return game
+        return self.session.load_game()
+
+    @property
+    def has_loaded(self) -> bool:
+        return "game" in self._cache
 
     @under_cached_property
     def actors(self) -> list[A]:

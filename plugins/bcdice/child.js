@@ -8,6 +8,7 @@
 const fs = require("fs");
 const { takeShortcuts } = require("./shortcuts");
 const work = require("./work");
+const { wrap } = require("./wrap");
 
 work.limit(() => refuse("too_much_work"));
 const { DynamicLoader } = require("module").createRequire(`${process.cwd()}/`)("bcdice");
@@ -56,13 +57,6 @@ let roll; // the roll in progress
 function refuse(fault) {
   roll.fault ??= fault; // kept here as well, since a system may rescue the exception
   throw new Error(fault);
-}
-
-function wrap(rubyClass, method, wrapper) {
-  const original = rubyClass.$$prototype[method];
-  rubyClass.$$prototype[method] = function (...args) {
-    return wrapper.call(this, () => original.apply(this, args), ...args);
-  };
 }
 
 // Takes over the faces, and stops each roll that BCDice would answer with a made-up number.

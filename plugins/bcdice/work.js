@@ -4,6 +4,7 @@
 
 const Module = require("module");
 const v8 = require("v8");
+const { wrap } = require("./wrap");
 
 const TURNS = 10_000; // for any command. The largest of BCDice's own cases takes 3,300
 const TURNS_A_CHARACTER = 10;
@@ -32,13 +33,11 @@ function limit(stop) {
 
 function followCommands() {
   const { Base, CommonCommand } = Opal.BCDice;
-  const before = (rubyClass, method, note) => {
-    const original = rubyClass.$$prototype[method];
-    rubyClass.$$prototype[method] = function (...args) {
+  const before = (rubyClass, method, note) =>
+    wrap(rubyClass, method, function (proceed) {
       note(this);
-      return original.apply(this, args);
-    };
-  };
+      return proceed();
+    });
   before(CommonCommand.Repeat, "$roll", ({ times }) => Object.assign(work, { repeats: times, begun: 0 }));
   before(Base, "$dice_command", () => Object.assign(work, { begun: work.begun + 1, common: false }));
   before(Base, "$eval_common_command", () => (work.common = true));

@@ -123,8 +123,9 @@ def cast(t: Table, me: list[Character], text: Rest = "", *, roll: Roll = "") -> 
 
 def _journey(t: Table, me: Character, kind: Kind, where: str, roll: str = "") -> None:
     typed = unquoted(_IF_FOUND.sub("", where))
-    known = [] if t.map.lookup(typed) else known_to(t, me)
-    if not (t.map.lookup(typed) or named(t, typed, known)):
+    is_place = t.map.lookup(typed) is not None
+    known = [] if is_place else known_to(t, me)
+    if not (is_place or named(t, typed, known)):
         typed = _TOWARDS.sub("", typed) or typed
     if place := t.map.lookup(typed) if typed else me.at:
         if t.map.is_wall(place):
